@@ -1,0 +1,107 @@
+#include "engine/device-backend.h"
+
+#include "cuda/cuda-backend.h"
+#include "engine/error.h"
+#include "engine/method.h"
+#include "engine/self-check.h"
+#include "fallback/cpu-backend.h"
+
+#define CUDA_START_SECONDS 0.25
+
+struct SgDevice {
+    int choice;
+    GThread *starter; /* owns `backend` and `failure` until it is joined */
+    SgBackend *backend;
+    GError *failure; /* why the card did not start */
+    char *note;
+    gboolean warn;
+};
+
+static gpointer start_card(gpointer data)
+{
+    SgDevice *device = data;
+    g_autoptr(SgBackend) backend = sg_cuda_backend_new(MAX(device->choice, 0), &device->failure);
+
+    if (backend && sg_self_check(backend, &device->failure))
+        device->backend = g_steal_pointer(&backend);
+    return NULL;
+}
+
+static gboolean cpu_is_sooner(const SgSettings *settings, guint64 job_pixels)
+{
+    double nanoseconds = sg_method_get(settings->method)->cpu_nanoseconds[settings->quality];
+    return 1e-9 * nanoseconds * (double)job_pixels / g_get_num_processors() < CUDA_START_SECONDS;
+}
+
+SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError **error)
+{
+    int choice = 0;
+    if (!sg_settings_check(settings, error) ||
+        !sg_settings_parse_device(settings->device, &choice, error))
+        return NULL;
+
+    SgDevice *device = g_new0(SgDevice, 1);
+    device->choice = choice;
+    if (choice == SG_DEVICE_CHOICE_AUTO && cpu_is_sooner(settings, job_pixels))
+        device->note = g_strdup("The CPU finishes a job this small before a GPU has started.");
+    else if (choice != SG_DEVICE_CHOICE_CPU)
+        device->starter = g_thread_try_new("stillgrain-cuda", start_card, device, &device->failure);
+    return device;
+}
+
+SgDevice *sg_device_new_for_backend(SgBackend *backend)
+{
+    SgDevice *device = g_new0(SgDevice, 1);
+    device->backend = backend;
+    return device;
+}
+
+void sg_device_free(SgDevice *device)
+{
+    g_clear_pointer(&device->starter, g_thread_join);
+    g_clear_pointer(&device->backend, sg_backend_free);
+    g_clear_error(&device->failure);
+    g_free(device->note);
+    g_free(device);
+}
+
+static void give_up_card(SgDevice *device, const GError *failure)
+{
+    g_clear_pointer(&device->backend, sg_backend_free);
+    device->note = g_strdup_printf("%s Stillgrain uses the CPU instead.", failure->message);
+    device->warn = !g_error_matches(failure, SG_ERROR, SG_ERROR_NO_DRIVER);
+}
+
+SgBackend *sg_device_get_backend(SgDevice *device, GError **error)
+{
+    g_clear_pointer(&device->starter, g_thread_join);
+    if (device->failure && device->choice != SG_DEVICE_CHOICE_AUTO) {
+        g_propagate_error(error, g_error_copy(device->failure));
+        return NULL;
+    }
+    if (device->failure) {
+        give_up_card(device, device->failure);
+        g_clear_error(&device->failure);
+    }
+    if (!device->backend)
+        device->backend = sg_cpu_backend_new(sg_cpu_stages_get(0), (int)g_get_num_processors());
+    return device->backend;
+}
+
+gboolean sg_device_fall_back(SgDevice *device, const GError *failure)
+{
+    if (device->choice != SG_DEVICE_CHOICE_AUTO || !device->backend->is_gpu ||
+        g_error_matches(failure, SG_ERROR, SG_ERROR_CANCELLED))
+        return FALSE;
+    give_up_card(device, failure);
+    return TRUE;
+}
+
+gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError **error)
+{
+    const SgBackend *backend = sg_device_get_backend(device, error);
+    if (!backend)
+        return FALSE;
+    *status = (SgDeviceStatus){backend->name, backend->is_gpu, device->note, device->warn};
+    return TRUE;
+}

@@ -1,0 +1,6 @@
+#include "engine/error.h"
+
+GQuark sg_error_quark(void)
+{
+    return g_quark_from_static_string("stillgrain-error");
+}

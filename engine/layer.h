@@ -1,0 +1,20 @@
+/* How the engine gets at pixels. It calls these functions only on the thread that called it. */
+#pragma once
+
+#include "engine/geometry.h"
+
+#include <glib.h>
+
+/* Fills `pixels` with `rect`, which lies inside the layer, in the layer's format. */
+typedef void (*SgReadFunc)(SgRect rect, void *pixels, gsize stride_bytes, gpointer user_data);
+
+/* Takes finished pixels in the layer's format. It must not change what the reader returns. */
+typedef void (*SgWriteFunc)(SgRect rect, const void *pixels, gsize stride_bytes,
+                            gpointer user_data);
+
+typedef struct {
+    int width, height;
+    SgFormat format;
+    SgReadFunc read;
+    gpointer user_data;
+} SgLayer;

@@ -1,0 +1,18 @@
+engine_sources = files(
+  'bm3d.c',
+  'device.c',
+  'error.c',
+  'estimate.c',
+  'memory-layer.c',
+  'nlm.c',
+  'pipeline.c',
+  'plan.c',
+  'profile-file.c',
+  'profile.c',
+  'program.c',
+  'sampling.c',
+  'self-check.c',
+  'settings.c',
+  'spectrum.c',
+  'tiling.c',
+)

@@ -1,0 +1,202 @@
+/* Between stored pixels and opponent planes. Both gcc and nvcc compile this header. */
+#pragma once
+
+#include "engine/stages.h"
+
+#include <math.h>
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+typedef __half SgHalf;
+#else
+typedef _Float16 SgHalf;
+#endif
+
+#define SG_MAX_HALF 65504.0F
+
+/* Larger values count as missing, like NaN: sums of their squares must fit a float. */
+#define SG_MAX_VALUE 1e12F
+
+#define SG_FILL_RADIUS 2  /* how far unpacking looks to fill a missing pixel */
+#define SG_GRAIN_RADIUS 2 /* noise finer than this box is grain */
+
+/* The opponent transform is orthonormal, so white noise keeps its deviation in every channel. */
+#define SG_LUMA_GAIN 0.57735027F
+#define SG_RED_BLUE_GAIN 0.70710678F
+#define SG_GREEN_GAIN 0.40824829F
+
+/* From the first plane's value to the mean of the stored channels. */
+SG_INLINE float sg_brightness(float luma, int colors)
+{
+    return colors == 1 ? luma : luma * SG_LUMA_GAIN;
+}
+
+SG_INLINE float sg_clamp(float value, float low, float high)
+{
+    return value > low ? (value < high ? value : high) : low;
+}
+
+SG_INLINE float sg_load_sample(const void *pixel, SgSampleType type, int index)
+{
+    switch (type) {
+    case SG_SAMPLE_U8:
+        return (float)((const uint8_t *)pixel)[index] * (1.0F / UINT8_MAX);
+    case SG_SAMPLE_U16:
+        return (float)((const uint16_t *)pixel)[index] * (1.0F / UINT16_MAX);
+    case SG_SAMPLE_U32:
+        return (float)((const uint32_t *)pixel)[index] * (1.0F / (float)UINT32_MAX);
+    case SG_SAMPLE_HALF:
+        return (float)((const SgHalf *)pixel)[index];
+    case SG_SAMPLE_FLOAT:
+        return ((const float *)pixel)[index];
+    default:
+        return (float)((const double *)pixel)[index];
+    }
+}
+
+/* Adding in the stored precision keeps every bit where nothing was removed. */
+SG_INLINE void sg_add_to_sample(const void *from, void *to, SgSampleType type, int index,
+                                float change)
+{
+    switch (type) {
+    case SG_SAMPLE_U8: {
+        float value = (float)((const uint8_t *)from)[index] + change * UINT8_MAX;
+        ((uint8_t *)to)[index] = (uint8_t)sg_clamp(value + 0.5F, 0, UINT8_MAX);
+        break;
+    }
+    case SG_SAMPLE_U16: {
+        float value = (float)((const uint16_t *)from)[index] + change * UINT16_MAX;
+        ((uint16_t *)to)[index] = (uint16_t)sg_clamp(value + 0.5F, 0, UINT16_MAX);
+        break;
+    }
+    case SG_SAMPLE_U32: {
+        double value = ((const uint32_t *)from)[index] + (double)change * UINT32_MAX;
+        ((uint32_t *)to)[index] = (uint32_t)fmin(fmax(value + 0.5, 0.0), (double)UINT32_MAX);
+        break;
+    }
+    case SG_SAMPLE_HALF: {
+        float value = (float)((const SgHalf *)from)[index] + change;
+        ((SgHalf *)to)[index] = (SgHalf)sg_clamp(value, -SG_MAX_HALF, SG_MAX_HALF);
+        break;
+    }
+    case SG_SAMPLE_FLOAT:
+        ((float *)to)[index] = ((const float *)from)[index] + change;
+        break;
+    default:
+        ((double *)to)[index] = ((const double *)from)[index] + change;
+    }
+}
+
+/* Returns 0 for a missing pixel: one that is fully transparent or not a usable number. */
+SG_INLINE int sg_load_opponent(const void *pixel, SgFormat format, float opponent[SG_MAX_COLORS])
+{
+    float red = sg_load_sample(pixel, format.type, 0);
+    float magnitude = fabsf(red);
+
+    opponent[0] = red;
+    opponent[1] = opponent[2] = 0;
+    if (format.colors == 3) {
+        float green = sg_load_sample(pixel, format.type, 1);
+        float blue = sg_load_sample(pixel, format.type, 2);
+        magnitude += fabsf(green) + fabsf(blue);
+        opponent[0] = (red + green + blue) * SG_LUMA_GAIN;
+        opponent[1] = (red - blue) * SG_RED_BLUE_GAIN;
+        opponent[2] = ((red - green) + (blue - green)) * SG_GREEN_GAIN;
+    }
+    return magnitude < SG_MAX_VALUE &&
+           (!format.has_alpha || sg_load_sample(pixel, format.type, format.colors) > 0);
+}
+
+SG_INLINE uint8_t *sg_pixel_at(uint8_t *memory, const SgPixels *pixels, int x, int y)
+{
+    size_t index = (size_t)(y - pixels->rect.y) * pixels->rect.width + (x - pixels->rect.x);
+    return memory + pixels->offset + index * sg_pixel_bytes(pixels->format);
+}
+
+/* The mean of the usable pixels nearby, so that a missing one draws no edge. */
+SG_INLINE void sg_fill_missing(uint8_t *memory, const SgPixels *input, int x, int y,
+                               float opponent[SG_MAX_COLORS])
+{
+    SgRect around = sg_rect_intersect(
+        sg_rect_grow(sg_rect_between(x, y, x + 1, y + 1), SG_FILL_RADIUS), input->rect);
+    float sum[SG_MAX_COLORS] = {0, 0, 0};
+    int count = 0;
+
+    for (int row = around.y; row < sg_rect_bottom(around); row++) {
+        for (int column = around.x; column < sg_rect_right(around); column++) {
+            if (!sg_load_opponent(sg_pixel_at(memory, input, column, row), input->format, opponent))
+                continue;
+            for (int c = 0; c < SG_MAX_COLORS; c++)
+                sum[c] += opponent[c];
+            count++;
+        }
+    }
+    for (int c = 0; c < SG_MAX_COLORS; c++)
+        opponent[c] = sum[c] / (float)sg_max(count, 1);
+}
+
+SG_INLINE void sg_unpack_pixel(uint8_t *memory, const SgUnpackArgs *args, int x, int y)
+{
+    float opponent[SG_MAX_COLORS];
+
+    if (!sg_load_opponent(sg_pixel_at(memory, &args->input, x, y), args->input.format, opponent))
+        sg_fill_missing(memory, &args->input, x, y, opponent);
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < args->output.channels)
+            *sg_at(memory, &args->output, c, x, y) = opponent[c];
+    }
+}
+
+SG_INLINE float sg_coarse_luma_change(uint8_t *memory, const SgPackArgs *args, int x, int y)
+{
+    const SgRect rect = args->denoised.rect;
+    float sum = 0;
+
+    for (int dy = -SG_GRAIN_RADIUS; dy <= SG_GRAIN_RADIUS; dy++) {
+        int row = sg_mirror(y + dy, rect.y, rect.height);
+        for (int dx = -SG_GRAIN_RADIUS; dx <= SG_GRAIN_RADIUS; dx++) {
+            int column = sg_mirror(x + dx, rect.x, rect.width);
+            sum += *sg_at(memory, &args->denoised, 0, column, row) -
+                   *sg_at(memory, &args->noisy, 0, column, row);
+        }
+    }
+    return sum / ((2 * SG_GRAIN_RADIUS + 1) * (2 * SG_GRAIN_RADIUS + 1));
+}
+
+SG_INLINE void sg_copy_bytes(const uint8_t *from, uint8_t *to, size_t start, size_t end)
+{
+    for (size_t i = start; i < end; i++)
+        to[i] = from[i];
+}
+
+SG_INLINE void sg_pack_pixel(uint8_t *memory, const SgPackArgs *args, int x, int y)
+{
+    const SgFormat format = args->input.format;
+    const uint8_t *from = sg_pixel_at(memory, &args->input, x, y);
+    uint8_t *to = sg_pixel_at(memory, &args->output, x, y);
+    float change[SG_MAX_COLORS];
+
+    if (!sg_load_opponent(from, format, change)) {
+        sg_copy_bytes(from, to, 0, sg_pixel_bytes(format));
+        return;
+    }
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < format.colors)
+            change[c] =
+                *sg_at(memory, &args->denoised, c, x, y) - *sg_at(memory, &args->noisy, c, x, y);
+    }
+    if (args->grain > 0)
+        change[0] -= args->grain * (change[0] - sg_coarse_luma_change(memory, args, x, y));
+
+    if (format.colors == 1) {
+        sg_add_to_sample(from, to, format.type, 0, change[0]);
+    } else {
+        float grey = change[0] * SG_LUMA_GAIN;
+        float red_blue = change[1] * SG_RED_BLUE_GAIN;
+        float magenta = change[2] * SG_GREEN_GAIN;
+        sg_add_to_sample(from, to, format.type, 0, grey + magenta + red_blue);
+        sg_add_to_sample(from, to, format.type, 1, grey - 2 * magenta);
+        sg_add_to_sample(from, to, format.type, 2, grey + magenta - red_blue);
+    }
+    sg_copy_bytes(from, to, format.colors * sg_sample_bytes(format.type), sg_pixel_bytes(format));
+}

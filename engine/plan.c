@@ -1,0 +1,138 @@
+/* Each scale is denoised by itself, and the coarser result then replaces the finer one's lowest
+ * frequencies, as in Facciolo, Pierazzo and Morel 2017. Patches cannot see noise that is coarser
+ * than they are; at half the size they can. */
+#include "engine/plan.h"
+
+#include "engine/plane-math.h"
+#include "engine/spectrum.h"
+#include "engine/tune.h"
+
+static int count_scales(const SgProfile *profile)
+{
+    (void)profile;
+    return T(scales, 3);
+}
+
+static SgRect halve(SgRect rect)
+{
+    return sg_rect_between(rect.x / 2, rect.y / 2, sg_divide_up(sg_rect_right(rect), 2),
+                           sg_divide_up(sg_rect_bottom(rect), 2));
+}
+
+SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const SgLayer *layer)
+{
+    SgPlan *plan = g_new0(SgPlan, 1);
+    SgRect bounds = {0, 0, layer->width, layer->height};
+
+    plan->method = sg_method_get(settings->method);
+    plan->format = layer->format;
+    plan->grain = (float)settings->grain / 100;
+    plan->scale_count = count_scales(profile);
+
+    gsize scale_bytes = sg_memory_align(plan->method->table_bytes);
+    plan->table_bytes = scale_bytes * plan->scale_count;
+    plan->tables = g_malloc0(plan->table_bytes);
+
+    for (int s = 0; s < plan->scale_count; s++, bounds = halve(bounds)) {
+        SgScale *scale = &plan->scales[s];
+        *scale = (SgScale){s, bounds, settings->quality, profile, profile->levels, {0}, s * scale_bytes};
+        for (int c = 0; c < profile->colors; c++) {
+            float surviving = sqrtf(sg_spectrum_variance(profile->spectrum[c], s));
+            scale->strength[c] = (float)(c == 0 ? settings->luminance : settings->color) / 100;
+            scale->strength[c] *= s ? (c ? T(cc, 1) : T(cy, 1)) : (c ? T(fc, 1) : T(fy, 1));
+            for (int i = 0; i < scale->levels.count; i++)
+                scale->levels.deviation[c][i] *= surviving;
+        }
+        plan->method->fill_tables(scale, plan->tables + scale->tables);
+    }
+    return plan;
+}
+
+void sg_plan_free(SgPlan *plan)
+{
+    g_free(plan->tables);
+    g_free(plan);
+}
+
+static SgRect grow_inside(const SgScale *scale, SgRect rect, int margin)
+{
+    return sg_rect_intersect(sg_rect_grow(rect, margin), scale->layer);
+}
+
+/* What halving reads at `scale` to give `coarse`. */
+static SgRect shrink_source(const SgScale *scale, SgRect coarse)
+{
+    SgRect doubled = {2 * coarse.x, 2 * coarse.y, 2 * coarse.width, 2 * coarse.height};
+    return grow_inside(scale, doubled, SG_SHRINK_TAPS / 2 - 1);
+}
+
+static SgRect bounding(SgRect a, SgRect b)
+{
+    return sg_rect_between(MIN(a.x, b.x), MIN(a.y, b.y), MAX(sg_rect_right(a), sg_rect_right(b)),
+                           MAX(sg_rect_bottom(a), sg_rect_bottom(b)));
+}
+
+typedef struct {
+    SgRect wanted;   /* the finished pixels that the finer scale, or packing, asks for */
+    SgRect denoised; /* those, and what is halved to compare with the coarser scale */
+    SgRect noisy;
+} ScaleRects;
+
+static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_SCALES])
+{
+    int last = plan->scale_count - 1;
+
+    rects[0].wanted = grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
+    for (int s = 1; s <= last; s++)
+        rects[s].wanted = grow_inside(&plan->scales[s], halve(rects[s - 1].wanted), SG_GROW_RADIUS);
+
+    for (int s = last; s >= 0; s--) {
+        const SgScale *scale = &plan->scales[s];
+        rects[s].denoised = s < last ? shrink_source(scale, rects[s + 1].wanted) : rects[s].wanted;
+        rects[s].noisy = grow_inside(scale, rects[s].denoised, plan->method->halo_px(scale));
+        if (s < last)
+            rects[s].noisy = bounding(rects[s].noisy, shrink_source(scale, rects[s + 1].noisy));
+    }
+}
+
+SgRect sg_plan_input_rect(const SgPlan *plan, SgRect tile)
+{
+    ScaleRects rects[SG_MAX_SCALES];
+    find_rects(plan, tile, rects);
+    return grow_inside(&plan->scales[0], rects[0].noisy, SG_FILL_RADIUS);
+}
+
+void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffset input,
+                    SgOffset output)
+{
+    SgPixels pixels = {input, sg_plan_input_rect(plan, tile), plan->format};
+    ScaleRects rects[SG_MAX_SCALES];
+    SgPlanes noisy[SG_MAX_SCALES] = {0}, denoised[SG_MAX_SCALES] = {0};
+
+    find_rects(plan, tile, rects);
+    for (int s = 0; s < plan->scale_count; s++) {
+        const SgScale *scale = &plan->scales[s];
+        noisy[s] = sg_program_new_planes(program, rects[s].noisy, plan->format.colors);
+        denoised[s] = sg_program_new_planes(program, rects[s].denoised, plan->format.colors);
+        if (s == 0)
+            sg_program_add(program,
+                           (SgCommand){SG_STAGE_UNPACK, noisy[0].rect, .unpack = {pixels, noisy[0]}});
+        else
+            sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, noisy[s].rect,
+                                                .shrink = {noisy[s - 1], noisy[s], FALSE}});
+        gsize mark = program->used;
+        plan->method->record(program, scale, plan->tables + scale->tables, noisy[s], denoised[s]);
+        program->used = mark;
+    }
+    for (int s = plan->scale_count - 1; s > 0; s--) {
+        SgShrinkArgs difference = {denoised[s - 1], denoised[s], TRUE};
+        SgGrowArgs correction = {denoised[s], denoised[s - 1], {T(gy, 1), T(gc, 1), T(gc, 1)}, {0}};
+        float tot = 0;
+        for (int i = 0; i < 5; i++) tot += correction.taps[i] = expf(-powf((i - 2 + 0.25F) / T(gw, 0.8), 2) / 2);
+        for (int i = 0; i < 5; i++) correction.taps[i] /= tot;
+        sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, rects[s].wanted, .shrink = difference});
+        sg_program_add(program, (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
+    }
+    SgPackArgs pack = {pixels, {output, tile, plan->format}, noisy[0], denoised[0], plan->grain};
+    sg_program_add(program, (SgCommand){SG_STAGE_PACK, tile, .pack = pack});
+}

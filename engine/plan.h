@@ -1,0 +1,28 @@
+/* What to compute for a tile: unpacking, a method at each scale of a pyramid, and packing. */
+#pragma once
+
+#include "engine/method.h"
+
+#define SG_MAX_SCALES 3
+
+typedef struct {
+    const SgMethod *method;
+    SgFormat format;
+    float grain;
+    int scale_count;
+    SgScale scales[SG_MAX_SCALES];
+    uint8_t *tables; /* belong at offset 0 of the device's memory */
+    gsize table_bytes;
+} SgPlan;
+
+/* The profile must outlive the plan. */
+SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const SgLayer *layer);
+void sg_plan_free(SgPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgPlan, sg_plan_free)
+
+/* The pixels that `tile` depends on. */
+SgRect sg_plan_input_rect(const SgPlan *plan, SgRect tile);
+
+/* Adds the commands that turn the input rectangle's pixels into the tile's. */
+void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffset input,
+                    SgOffset output);

@@ -1,0 +1,98 @@
+/* One element of each simple stage on planes. Both gcc and nvcc compile this header. */
+#pragma once
+
+#include "engine/pixel-math.h"
+
+#define SG_SHRINK_TAPS 4
+#define SG_GROW_RADIUS 2 /* in coarse pixels */
+
+/* Coarse pixel x takes the fine pixels from 2x - 1 to 2x + 2. */
+SG_INLINE float sg_shrink_tap(int index)
+{
+    return index == 0 || index == SG_SHRINK_TAPS - 1 ? 0.125F : 0.375F;
+}
+
+SG_INLINE void sg_shrink_pixel(uint8_t *memory, const SgShrinkArgs *args, int x, int y)
+{
+    for (int c = 0; c < args->fine.channels; c++) {
+        float sum = 0;
+        for (int j = 0; j < SG_SHRINK_TAPS; j++) {
+            float row = 0;
+            for (int i = 0; i < SG_SHRINK_TAPS; i++)
+                row +=
+                    sg_shrink_tap(i) * sg_read(memory, &args->fine, c, 2 * x - 1 + i, 2 * y - 1 + j);
+            sum += sg_shrink_tap(j) * row;
+        }
+        float *coarse = sg_at(memory, &args->coarse, c, x, y);
+        *coarse = args->subtract ? *coarse - sum : sum;
+    }
+}
+
+SG_INLINE void sg_grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
+{
+    for (int c = 0; c < args->fine.channels; c++) {
+        float sum = 0;
+        for (int j = -SG_GROW_RADIUS; j <= SG_GROW_RADIUS; j++) {
+            float row = 0;
+            for (int i = -SG_GROW_RADIUS; i <= SG_GROW_RADIUS; i++)
+                row += args->taps[2 + (x & 1 ? -i : i)] * sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
+            sum += args->taps[2 + (y & 1 ? -j : j)] * row;
+        }
+        *sg_at(memory, &args->fine, c, x, y) += args->gain[c] * sum;
+    }
+}
+
+SG_INLINE float sg_level_at(const SgLevels *levels, int channel, float brightness)
+{
+    const float *deviation = levels->deviation[channel];
+    int above = 0;
+
+    while (above < levels->count && levels->brightness[above] < brightness)
+        above++;
+    if (above == 0 || above == levels->count)
+        return deviation[sg_max(above - 1, 0)];
+    float along = (brightness - levels->brightness[above - 1]) /
+                  (levels->brightness[above] - levels->brightness[above - 1]);
+    return deviation[above - 1] + along * (deviation[above] - deviation[above - 1]);
+}
+
+/* Beside a lamp in linear data, the mean's noise would drown the dark side of the edge. So a window
+ * gets at most this many times the deviation of its darkest pixel. */
+#define SG_MAX_WINDOW_CONTRAST 3.0F
+
+/* From the sum and the least of the window's luma. */
+SG_INLINE void sg_noise_map_store(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j,
+                                  float sum, float darkest)
+{
+    for (int c = 0; c < args->map.channels; c++) {
+        float at_mean =
+            sg_level_at(&args->levels, c, sg_brightness(sum / SG_PATCH_AREA, args->guide.channels));
+        float at_darkest =
+            sg_level_at(&args->levels, c, sg_brightness(darkest, args->guide.channels));
+        *sg_at(memory, &args->map, c, i, j) =
+            sg_clamp(at_mean, 0, SG_MAX_WINDOW_CONTRAST * at_darkest);
+    }
+}
+
+SG_INLINE void sg_noise_map_cell(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j)
+{
+    int left = i * args->step + args->shift, top = j * args->step + args->shift;
+    float sum = 0, darkest = SG_MAX_VALUE;
+
+    if (args->levels.count > 1) {
+        for (int y = top; y < top + SG_PATCH; y++) {
+            for (int x = left; x < left + SG_PATCH; x++) {
+                float luma = sg_read(memory, &args->guide, 0, x, y);
+                sum += luma;
+                darkest = luma < darkest ? luma : darkest;
+            }
+        }
+    }
+    sg_noise_map_store(memory, args, i, j, sum, darkest);
+}
+
+SG_INLINE void sg_clear_element(uint8_t *memory, const SgClearArgs *args, int x, int y)
+{
+    for (int c = 0; c < args->planes.channels; c++)
+        *(uint32_t *)sg_element(memory, &args->planes, c, x, y) = 0;
+}

@@ -1,0 +1,212 @@
+/* Noise profiles as key files. docs/settings.md describes the format. */
+#include "engine/profile.h"
+
+#include "engine/error.h"
+#include "engine/pixel-math.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define MAIN_GROUP "Stillgrain Noise Profile"
+#define FORMAT_VERSION 1
+#define MAX_BYTES 65536
+#define MIN_AMPLITUDE 1e-4
+#define MAX_AMPLITUDE 1e4
+
+static const char *const channel_groups[SG_MAX_COLORS] = {"Luminance", "Red-Blue", "Magenta-Green"};
+static const char *const color_models[] = {"gray", "rgb", NULL};
+static const char *const encodings[] = {"non-linear", "linear", NULL};
+
+static void set_numbers(GKeyFile *file, const char *group, const char *key, const float *values,
+                        int count)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        /* Nine digits give back the same float. */
+        g_ascii_formatd(text, sizeof text, "%.9g", values[i]);
+        g_string_append_printf(list, "%s%s", i ? ";" : "", text);
+    }
+    g_key_file_set_value(file, group, key, list->str);
+}
+
+char *sg_profile_to_text(const SgProfile *profile)
+{
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    const SgLevels *levels = &profile->levels;
+
+    g_key_file_set_integer(file, MAIN_GROUP, "version", FORMAT_VERSION);
+    g_key_file_set_string(file, MAIN_GROUP, "colors", color_models[profile->colors > 1]);
+    g_key_file_set_string(file, MAIN_GROUP, "encoding", encodings[!!profile->is_linear]);
+    set_numbers(file, MAIN_GROUP, "brightness", levels->brightness, levels->count);
+    for (int c = 0; c < MIN(profile->colors, SG_MAX_COLORS); c++) {
+        set_numbers(file, channel_groups[c], "typical", &profile->typical_deviation[c], 1);
+        set_numbers(file, channel_groups[c], "deviation", levels->deviation[c], levels->count);
+        set_numbers(file, channel_groups[c], "spectrum", profile->spectrum[c], SG_SPECTRUM_POINTS);
+    }
+    return g_key_file_to_data(file, NULL, NULL);
+}
+
+typedef struct {
+    const char *group, *key;
+    int least_count, most_count;
+    double minimum, maximum;
+} NumberList;
+
+/* Returns how many numbers it read, or 0 on failure. */
+static int get_numbers(GKeyFile *file, NumberList list, float *values, GError **error)
+{
+    g_auto(GStrv) words = g_key_file_get_string_list(file, list.group, list.key, NULL, error);
+    if (!words)
+        return 0;
+
+    int count = (int)g_strv_length(words);
+    if (count < list.least_count || count > list.most_count) {
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                    "\"%s\" in [%s] has %d numbers separated by semicolons, but needs %s%d",
+                    list.key, list.group, count, list.least_count < list.most_count ? "1 to " : "",
+                    list.most_count);
+        return 0;
+    }
+    for (int i = 0; i < count; i++) {
+        char *end = NULL;
+        double value = g_ascii_strtod(g_strstrip(words[i]), &end);
+        if (end == words[i] || *end || !(value >= list.minimum && value <= list.maximum)) {
+            g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                        "\"%s\" in [%s] holds \"%s\", but needs numbers from %g to %g, written "
+                        "with a decimal point",
+                        list.key, list.group, words[i], list.minimum, list.maximum);
+            return 0;
+        }
+        values[i] = (float)value;
+    }
+    return count;
+}
+
+static gboolean get_either(GKeyFile *file, const char *key, const char *const *words,
+                           gboolean *is_second, GError **error)
+{
+    g_autofree char *word = g_key_file_get_string(file, MAIN_GROUP, key, error);
+    if (!word)
+        return FALSE;
+    if (!g_strv_contains(words, g_strstrip(word))) {
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE, "\"%s\" is \"%s\", but must be %s or %s", key,
+                    word, words[0], words[1]);
+        return FALSE;
+    }
+    *is_second = g_str_equal(word, words[1]);
+    return TRUE;
+}
+
+static gboolean get_header(GKeyFile *file, SgProfile *profile, GError **error)
+{
+    SgLevels *levels = &profile->levels;
+    gboolean is_rgb = FALSE;
+    float version = 0;
+
+    if (!get_numbers(file, (NumberList){MAIN_GROUP, "version", 1, 1, 1, G_MAXINT16}, &version, error))
+        return FALSE;
+    if (version != FORMAT_VERSION) {
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                    "it has version %g and needs a newer Stillgrain; this one reads version %d",
+                    version, FORMAT_VERSION);
+        return FALSE;
+    }
+    if (!get_either(file, "colors", color_models, &is_rgb, error) ||
+        !get_either(file, "encoding", encodings, &profile->is_linear, error))
+        return FALSE;
+    profile->colors = is_rgb ? 3 : 1;
+
+    NumberList list = {MAIN_GROUP, "brightness", 1, SG_MAX_LEVEL_POINTS, -SG_MAX_VALUE, SG_MAX_VALUE};
+    levels->count = get_numbers(file, list, levels->brightness, error);
+    for (int i = 1; i < levels->count; i++) {
+        if (levels->brightness[i] <= levels->brightness[i - 1]) {
+            g_set_error_literal(error, SG_ERROR, SG_ERROR_PROFILE,
+                                "the numbers of \"brightness\" must rise");
+            return FALSE;
+        }
+    }
+    return levels->count > 0;
+}
+
+static gboolean get_channel(GKeyFile *file, SgProfile *profile, int channel, GError **error)
+{
+    const char *group = channel_groups[channel];
+    int count = profile->levels.count, points = SG_SPECTRUM_POINTS;
+
+    return get_numbers(file, (NumberList){group, "typical", 1, 1, 0, SG_MAX_VALUE},
+                       &profile->typical_deviation[channel], error) &&
+           get_numbers(file, (NumberList){group, "deviation", count, count, 0, SG_MAX_VALUE},
+                       profile->levels.deviation[channel], error) &&
+           get_numbers(file,
+                       (NumberList){group, "spectrum", points, points, MIN_AMPLITUDE, MAX_AMPLITUDE},
+                       profile->spectrum[channel], error);
+}
+
+static gboolean parse(SgProfile *profile, const char *text, gsize length, GError **error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf"; /* Windows editors write one */
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    SgProfile parsed = {0};
+
+    if (length > MAX_BYTES) {
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE, "it is longer than the limit of %d bytes",
+                    MAX_BYTES);
+        return FALSE;
+    }
+    if (!g_utf8_validate_len(text, length, NULL)) {
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_PROFILE, "it is not UTF-8 text");
+        return FALSE;
+    }
+    gsize start = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    if (!g_key_file_load_from_data(file, text + start, length - start, G_KEY_FILE_NONE, error) ||
+        !get_header(file, &parsed, error))
+        return FALSE;
+    for (int c = 0; c < MIN(parsed.colors, SG_MAX_COLORS); c++) {
+        if (!get_channel(file, &parsed, c, error))
+            return FALSE;
+    }
+    *profile = parsed;
+    return TRUE;
+}
+
+gboolean sg_profile_from_text(SgProfile *profile, const char *text, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (parse(profile, text, strlen(text), &cause))
+        return TRUE;
+    g_set_error(error, SG_ERROR, SG_ERROR_PROFILE, "The noise profile's text cannot be used: %s.",
+                cause->message);
+    return FALSE;
+}
+
+/* Reads one byte past the limit at most, so that a photo chosen by mistake is refused at once. */
+static gboolean parse_file(SgProfile *profile, const char *path, GError **error)
+{
+    g_autofree char *text = g_malloc0(MAX_BYTES + 2);
+    FILE *stream = g_fopen(path, "rb");
+    gsize length = stream ? fread(text, 1, MAX_BYTES + 1, stream) : 0;
+    int code = !stream || ferror(stream) ? errno : 0;
+
+    if (stream)
+        (void)fclose(stream);
+    if (code) {
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_PROFILE, g_strerror(code));
+        return FALSE;
+    }
+    return parse(profile, text, length, error);
+}
+
+gboolean sg_profile_load(SgProfile *profile, const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+
+    if (parse_file(profile, path, &cause))
+        return TRUE;
+    g_autofree char *name = g_filename_display_name(path);
+    g_set_error(error, SG_ERROR, SG_ERROR_PROFILE, "The noise profile \"%s\" cannot be used: %s.",
+                name, cause->message);
+    return FALSE;
+}

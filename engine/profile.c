@@ -1,0 +1,66 @@
+#include "engine/profile.h"
+
+#include "engine/error.h"
+#include "engine/estimate.h"
+
+#include <math.h>
+
+#define WHITE 255.0
+
+void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma)
+{
+    *profile = (SgProfile){.colors = format.colors, .is_linear = format.is_linear, .levels.count = 1};
+    for (int c = 0; c < format.colors; c++) {
+        profile->levels.deviation[c][0] = profile->typical_deviation[c] = (float)(sigma / WHITE);
+        for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+            profile->spectrum[c][i] = 1;
+    }
+}
+
+gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GError **error)
+{
+    if (profile->colors != format.colors) {
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                    "The noise profile is for %s layers, but this one is %s. Measure a new one.",
+                    profile->colors == 1 ? "gray" : "RGB", format.colors == 1 ? "gray" : "RGB");
+        return FALSE;
+    }
+    if (!profile->is_linear != !format.is_linear) {
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                    "The noise profile is for %s encoding, but this layer is %s. Measure a new "
+                    "one, or convert the image under Image > Encoding.",
+                    profile->is_linear ? "linear" : "non-linear",
+                    format.is_linear ? "linear" : "non-linear");
+        return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const SgLayer *layer,
+                           GError **error)
+{
+    if (!sg_settings_check(settings, error))
+        return FALSE;
+    if (settings->profile_data && *settings->profile_data) {
+        if (!sg_profile_from_text(profile, settings->profile_data, error))
+            return FALSE;
+    } else if (settings->profile && *settings->profile) {
+        if (!sg_profile_load(profile, settings->profile, error))
+            return FALSE;
+    } else if (settings->sigma > 0) {
+        sg_profile_init_white(profile, layer->format, settings->sigma);
+    } else {
+        sg_estimate_profile(profile, layer);
+    }
+    return sg_profile_check_format(profile, layer->format, error);
+}
+
+double sg_profile_luminance_noise(const SgProfile *profile)
+{
+    return WHITE * profile->typical_deviation[0];
+}
+
+double sg_profile_color_noise(const SgProfile *profile)
+{
+    return WHITE * hypotf(profile->typical_deviation[1], profile->typical_deviation[2]) / G_SQRT2;
+}

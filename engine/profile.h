@@ -1,0 +1,40 @@
+/* The noise profile: for each opponent channel, level against brightness and spatial spectrum. */
+#pragma once
+
+#include "engine/layer.h"
+#include "engine/settings.h"
+#include "engine/stages.h"
+
+#define SG_SPECTRUM_POINTS 7
+
+/* In cycles per pixel, rising. Between them, a spectrum is linear in log-log. */
+extern const float sg_spectrum_frequencies[SG_SPECTRUM_POINTS];
+
+typedef struct {
+    int colors;         /* 1 or 3 */
+    gboolean is_linear; /* the encoding that it was measured in */
+    SgLevels levels;
+    /* Amplitude relative to white noise of the same deviation. */
+    float spectrum[SG_MAX_COLORS][SG_SPECTRUM_POINTS];
+    float typical_deviation[SG_MAX_COLORS]; /* over the whole layer; white is 1 */
+} SgProfile;
+
+/* The profile that the settings ask for: `profile-data`, `profile`, `sigma`, or else measured from
+ * a bounded sample of the layer. */
+gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const SgLayer *layer,
+                           GError **error);
+
+/* White noise of `sigma`, where white is 255. */
+void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma);
+
+/* Fails if the profile was measured on another kind of layer. */
+gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GError **error);
+
+/* The typical deviation on the scale of `sigma`, where white is 255. Grey has no colour noise. */
+double sg_profile_luminance_noise(const SgProfile *profile);
+double sg_profile_color_noise(const SgProfile *profile);
+
+/* A versioned key file; docs/settings.md describes it. */
+char *sg_profile_to_text(const SgProfile *profile);
+gboolean sg_profile_from_text(SgProfile *profile, const char *text, GError **error);
+gboolean sg_profile_load(SgProfile *profile, const char *path, GError **error);

@@ -1,0 +1,178 @@
+#include "engine/sampling.h"
+
+#include "engine/plane-math.h"
+
+typedef float SgLane __attribute__((vector_size(16), aligned(4)));
+#include "engine/transforms.h"
+
+#define WINDOW 128 /* one of GIMP's tiles */
+#define MAX_WINDOWS 96
+#define MAX_BLOCKS 32768 /* at one scale, roughly */
+#define CELL 4           /* a square this large of one value has no noise */
+
+/* Each pixel holds the opponent channels side by side, so one transform serves all three. Its last
+ * lane is NaN where the pixel is unusable, which spreads to every coefficient that it touches. */
+#define USABLE_LANE 3
+
+typedef struct {
+    int width, height;
+    SgLane pixels[WINDOW][WINDOW];
+} Window;
+
+/* -1 for the mean and the two slopes, which are picture even where it is flat. */
+static int ring_of(int u, int v)
+{
+    int radius_squared = u * u + v * v;
+    return (radius_squared >= 2) + (radius_squared >= 7) + (radius_squared >= 15) +
+           (radius_squared >= 27) + (radius_squared >= 51) - 1;
+}
+
+SG_INLINE void average_rings(SgLane values[SG_PATCH][SG_PATCH], SgLane sums[SG_HALVES][SG_RINGS])
+{
+    float counts[SG_HALVES][SG_RINGS] = {{0}};
+
+    memset(sums, 0, sizeof(SgLane) * SG_HALVES * SG_RINGS);
+#pragma GCC unroll 64
+    for (int i = 0; i < SG_PATCH_AREA; i++) {
+        int u = i % SG_PATCH, v = i / SG_PATCH, ring = ring_of(u, v);
+        if (ring >= 0) {
+            sums[(u + v) % 2][ring] += values[v][u];
+            counts[(u + v) % 2][ring]++;
+        }
+    }
+    for (int half = 0; half < SG_HALVES; half++) {
+        for (int ring = 0; ring < SG_RINGS; ring++)
+            sums[half][ring] /= counts[half][ring];
+    }
+}
+
+void sg_average_rings(const float *values, float averages[SG_HALVES][SG_RINGS])
+{
+    SgLane lanes[SG_PATCH][SG_PATCH], sums[SG_HALVES][SG_RINGS];
+
+    for (int i = 0; i < SG_PATCH_AREA; i++)
+        lanes[i / SG_PATCH][i % SG_PATCH] = (SgLane){values[i]};
+    average_rings(lanes, sums);
+    for (int i = 0; i < SG_HALVES * SG_RINGS; i++)
+        averages[i / SG_RINGS][i % SG_RINGS] = sums[i / SG_RINGS][i % SG_RINGS][0];
+}
+
+static void add_block(const Window *window, int left, int top, int colors, GArray *blocks)
+{
+    SgLane rows[SG_PATCH][SG_PATCH], squares[SG_PATCH][SG_PATCH], sums[SG_HALVES][SG_RINGS];
+    SgBlock block = {0};
+
+    for (int y = 0; y < SG_PATCH; y++) {
+        memcpy(rows[y], &window->pixels[top + y][left], sizeof rows[y]);
+        sg_dct(rows[y]);
+    }
+    for (int u = 0; u < SG_PATCH; u++) {
+        SgLane column[SG_PATCH];
+        for (int v = 0; v < SG_PATCH; v++)
+            column[v] = rows[v][u];
+        sg_dct(column);
+        if (u == 0) {
+            if (isnan(column[0][USABLE_LANE]))
+                return;
+            block.brightness = sg_brightness(column[0][0] / SG_PATCH, colors);
+        }
+        for (int v = 0; v < SG_PATCH; v++)
+            squares[v][u] = column[v] * column[v];
+    }
+    average_rings(squares, sums);
+    for (int c = 0; c < colors; c++) {
+        for (int i = 0; i < SG_HALVES * SG_RINGS; i++)
+            block.energy[c][i / SG_RINGS][i % SG_RINGS] = sums[i / SG_RINGS][i % SG_RINGS][c];
+    }
+    g_array_append_val(blocks, block);
+}
+
+static gboolean has_one_value(const Window *window, int left, int top)
+{
+    for (int i = 1; i < CELL * CELL; i++) {
+        SgLane step = window->pixels[top + i / CELL][left + i % CELL] - window->pixels[top][left];
+        if (step[0] != 0 || step[1] != 0 || step[2] != 0)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void load_window(const SgLayer *layer, SgRect rect, uint8_t *stored, Window *window)
+{
+    gsize pixel_bytes = sg_pixel_bytes(layer->format);
+
+    layer->read(rect, stored, rect.width * pixel_bytes, layer->user_data);
+    window->width = rect.width;
+    window->height = rect.height;
+    for (int y = 0; y < rect.height; y++) {
+        for (int x = 0; x < rect.width; x++, stored += pixel_bytes) {
+            float value[SG_MAX_COLORS];
+            window->pixels[y][x] = sg_load_opponent(stored, layer->format, value)
+                                       ? (SgLane){value[0], value[1], value[2], 0}
+                                       : (SgLane){0, 0, 0, NAN};
+        }
+    }
+    /* At every position, so that a bar's edge is found wherever it lies. */
+    for (int y = 0; y + CELL <= rect.height; y++) {
+        for (int x = 0; x + CELL <= rect.width; x++) {
+            if (has_one_value(window, x, y)) {
+                for (int i = 0; i < CELL * CELL; i++)
+                    window->pixels[y + i / CELL][x + i % CELL][USABLE_LANE] = NAN;
+            }
+        }
+    }
+}
+
+/* In place, and only where all taps lie inside the window. */
+static void halve_window(Window *window)
+{
+    window->width = window->width / 2 - 1;
+    window->height = window->height / 2 - 1;
+    for (int y = 0; y < window->height; y++) {
+        for (int x = 0; x < window->width; x++) {
+            SgLane sum = {0};
+#pragma GCC unroll 16
+            for (int i = 0; i < SG_SHRINK_TAPS * SG_SHRINK_TAPS; i++) {
+                int dx = i % SG_SHRINK_TAPS, dy = i / SG_SHRINK_TAPS;
+                sum += sg_shrink_tap(dx) * sg_shrink_tap(dy) * window->pixels[2 * y + dy][2 * x + dx];
+            }
+            window->pixels[y][x] = sum;
+        }
+    }
+}
+
+/* An odd stride meets JPEG's grid at every phase. */
+static int block_stride(double sampled_pixels)
+{
+    return MAX((int)ceil(sqrt(sampled_pixels / MAX_BLOCKS)) | 1, 3);
+}
+
+void sg_sample_blocks(const SgLayer *layer, GArray *blocks[SG_SAMPLE_SCALES])
+{
+    const double golden_ratio = 0.6180339887;
+    SgRect bounds = {0, 0, layer->width, layer->height};
+    int columns = sg_divide_up(layer->width, WINDOW);
+    double cells = (double)columns * sg_divide_up(layer->height, WINDOW);
+    int count = (int)MIN(cells, MAX_WINDOWS);
+    double sampled_pixels = (double)sg_rect_area(bounds) * count / cells;
+    g_autofree uint8_t *stored = g_malloc(sg_pixel_bytes(layer->format) * WINDOW * WINDOW);
+    g_autofree Window *window = g_new(Window, 1);
+
+    for (int i = 0; i < count; i++) {
+        /* One cell from each run of them in reading order, at a place that does not repeat. */
+        gint64 first = (gint64)(cells * i / count), end = (gint64)(cells * (i + 1) / count);
+        gint64 cell = first + (gint64)(fmod(i * golden_ratio, 1) * (double)(end - first));
+        SgRect rect = {(int)(cell % columns) * WINDOW, (int)(cell / columns) * WINDOW, WINDOW, WINDOW};
+
+        load_window(layer, sg_rect_intersect(rect, bounds), stored, window);
+        for (int scale = 0; scale < SG_SAMPLE_SCALES; scale++) {
+            int stride = block_stride(sampled_pixels / (1 << scale));
+            if (scale > 0)
+                halve_window(window);
+            for (int y = 0; y + SG_PATCH <= window->height; y += stride) {
+                for (int x = 0; x + SG_PATCH <= window->width; x += stride)
+                    add_block(window, x, y, layer->format.colors, blocks[scale]);
+            }
+        }
+    }
+}

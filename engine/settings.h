@@ -1,0 +1,76 @@
+/* The one table of settings. Procedure arguments, command options and the manual come from it. */
+#pragma once
+
+#include <glib.h>
+
+/* The numbers are public, as the ids of GIMP's choices: append, never renumber. */
+typedef enum {
+    SG_METHOD_BM3D = 0,
+    SG_METHOD_NLM = 1,
+} SgMethodId;
+
+typedef enum {
+    SG_QUALITY_FAST = 0,
+    SG_QUALITY_BALANCED = 1,
+    SG_QUALITY_BEST = 2,
+} SgQuality;
+
+/* Owns its strings, which come from g_malloc(). NULL and "" both mean the default. */
+typedef struct {
+    int method; /* SgMethodId */
+    double luminance;
+    double color;
+    double grain;
+    double sigma;
+    int quality; /* SgQuality */
+    char *device;
+    char *profile; /* a path */
+    char *profile_data;
+} SgSettings;
+
+typedef enum {
+    SG_SETTING_CHOICE, /* int */
+    SG_SETTING_NUMBER, /* double */
+    SG_SETTING_TEXT,   /* char * */
+    SG_SETTING_FILE,   /* char * */
+} SgSettingKind;
+
+typedef struct {
+    const char *name; /* NULL ends a list */
+    int id;
+    const char *label;
+} SgChoice;
+
+typedef struct {
+    const char *name;
+    const char *label; /* with a mnemonic */
+    const char *help;
+    SgSettingKind kind;
+    gboolean hidden;          /* from dialogs */
+    gsize offset;             /* of the value in SgSettings */
+    const char *default_text; /* as a user would type it; NULL for none */
+    double minimum, maximum;  /* of a number */
+    const SgChoice *choices;
+} SgSetting;
+
+/* Append only: scripts may pass arguments by position. */
+extern const SgSetting sg_setting_table[];
+extern const gsize sg_setting_count;
+
+/* Fills in the defaults. */
+void sg_settings_init(SgSettings *settings);
+void sg_settings_clear(SgSettings *settings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgSettings, sg_settings_clear)
+
+/* Sets one value from text, the same in every locale. On failure `settings` is unchanged and the
+ * message lists what is valid. */
+gboolean sg_settings_set(SgSettings *settings, const char *name, const char *text, GError **error);
+
+/* Checks every value, and that they go together. */
+gboolean sg_settings_check(const SgSettings *settings, GError **error);
+
+#define SG_DEVICE_CHOICE_AUTO (-1)
+#define SG_DEVICE_CHOICE_CPU (-2)
+
+/* Reads the `device` setting: one of the two values above, or the number of a CUDA card. */
+gboolean sg_settings_parse_device(const char *text, int *choice, GError **error);

@@ -1,0 +1,214 @@
+/* The stages that a back end provides, and their arguments. Both gcc and nvcc compile this header.
+ *
+ * A back end owns one block of memory, and stages name places in it by offset. A stage reads planes
+ * outside their rectangle mirrored at its edge, and drops what it would write there. The plain C
+ * versions in fallback/reference*.c define each stage's result. */
+#pragma once
+
+#include "engine/geometry.h"
+
+#define SG_MAX_COLORS 3
+#define SG_MAX_LEVEL_POINTS 16
+
+#define SG_PATCH 8 /* BM3D's patch side */
+#define SG_PATCH_AREA (SG_PATCH * SG_PATCH)
+#define SG_MAX_GROUP 16
+#define SG_MAX_RADIUS 19 /* of any search */
+#define SG_MIN_STEP 3
+#define SG_MAX_STEP 6
+#define SG_COVARIANCE_SIDE 13
+
+#define SG_NLM_PATCH_RADIUS 3
+#define SG_NLM_MAX_SPREAD 3
+#define SG_NLM_MAP_STEP 4
+
+typedef uint64_t SgOffset;
+
+/* Channels of 4-byte elements, one after the other. Rows start on cache lines. */
+typedef struct {
+    SgOffset offset;
+    SgRect rect;
+    int stride; /* in elements */
+    int channels;
+} SgPlanes;
+
+/* Interleaved pixels without padding. */
+typedef struct {
+    SgOffset offset;
+    SgRect rect;
+    SgFormat format;
+} SgPixels;
+
+/* The noise's deviation against brightness: linear between the points, constant beyond them. */
+typedef struct {
+    int count;
+    float brightness[SG_MAX_LEVEL_POINTS]; /* strictly rising */
+    float deviation[SG_MAX_COLORS][SG_MAX_LEVEL_POINTS];
+} SgLevels;
+
+/* Where BM3D's patches lie. Reference patch (i, j) has its corner at (i * step, j * step). */
+typedef struct {
+    int step;
+    int radius;
+    int group;          /* 8 or 16 patches */
+    int last_x, last_y; /* no patch has its corner beyond these, or below 0 */
+    SgRect references;  /* the (i, j) that `matches` holds, row by row */
+    SgOffset matches;   /* `group` SgMatch for each reference, nearest first; the first is itself */
+} SgPatchGrid;
+
+typedef struct {
+    int8_t dx, dy;
+} SgMatch;
+
+/* Pixels to opponent planes. The domain is in pixels, as for all stages unless noted. */
+typedef struct {
+    SgPixels input;
+    SgPlanes output;
+} SgUnpackArgs;
+
+/* Adds `denoised` - `noisy` to the input's pixels. */
+typedef struct {
+    SgPixels input, output;
+    SgPlanes noisy, denoised;
+    float grain; /* 0 to 1 */
+} SgPackArgs;
+
+/* Halves `fine` into `coarse`, or with `subtract` takes that from what `coarse` holds. */
+typedef struct {
+    SgPlanes fine, coarse;
+    int subtract;
+} SgShrinkArgs;
+
+/* Adds the smoothed and doubled `coarse`, times each channel's gain, to `fine`. */
+typedef struct {
+    SgPlanes coarse, fine;
+    float gain[SG_MAX_COLORS];
+    float taps[5];
+} SgGrowArgs;
+
+/* The deviation in the 8x8 window at (i * step + shift, j * step + shift). Domain: (i, j). */
+typedef struct {
+    SgPlanes guide, map;
+    int step, shift;
+    SgLevels levels;
+} SgNoiseMapArgs;
+
+typedef struct {
+    SgPlanes planes;
+} SgClearArgs;
+
+/* Finds each reference's group in the first channel of `guide`. Domain: references. */
+typedef struct {
+    SgPlanes guide, noise_map;
+    SgPatchGrid grid;
+    /* float[SG_MAX_RADIUS + 1][SG_MAX_RADIUS + 1] by |dy|, |dx|: added to the squared distance, in
+     * units of the noise's variance. Not negative. */
+    SgOffset penalties;
+} SgMatchArgs;
+
+/* Shrinks each group's 3D spectrum and adds what it removed to integer sums. Domain: references. */
+typedef struct {
+    SgPlanes noisy, pilot; /* the pilot only for `wiener` */
+    SgPlanes noise_map;
+    SgPlanes removed; /* int32, by pixel */
+    SgPlanes weights; /* int32, by patch corner */
+    SgPatchGrid grid;
+    /* float[channels][SG_COVARIANCE_SIDE][SG_COVARIANCE_SIDE][8][8] by |dy|, |dx|, then vertical
+     * and horizontal frequency: the covariance of that DCT coefficient in two patches this far
+     * apart, for noise of deviation 1. The last row and column are 0 and stand for all beyond. */
+    SgOffset covariances;
+    int wiener;
+    float variance_factor;     /* the threshold squared, or the Wiener filter's caution */
+    float unit[SG_MAX_COLORS]; /* at least any deviation in the map; scales the integer sums */
+} SgFilterArgs;
+
+/* Takes the weighted mean of what was removed from `noisy`. `weights` holds the corner of every
+ * patch that can cover the domain. */
+typedef struct {
+    SgPlanes noisy, removed, weights, output;
+    float unit[SG_MAX_COLORS];
+} SgResolveArgs;
+
+typedef struct {
+    float expected; /* the distance that noise alone gives, which costs no weight */
+    float falloff;  /* log2 of the weight's decay with the offset's length */
+} SgNlmOffset;
+
+/* Non-local means. Compares all channels and writes those in `channel_mask`. One whose scale is 0
+ * is copied. */
+typedef struct {
+    SgPlanes noisy, output;
+    SgPlanes noise_map; /* one channel at SG_NLM_MAP_STEP; distances are divided by its square */
+    SgOffset offsets;   /* SgNlmOffset[SG_MAX_RADIUS + 1][SG_MAX_RADIUS + 1] by |dy|, |dx| */
+    int radius;
+    int spread; /* a weight also counts for the pixels up to this far away; 1 or more */
+    int channel_mask;
+    float channel_scale[SG_MAX_COLORS]; /* multiplies differences before they are squared */
+    float sharpness;                    /* halvings of the weight per unit of excess distance */
+} SgNlmArgs;
+
+typedef enum {
+    SG_STAGE_UNPACK,
+    SG_STAGE_PACK,
+    SG_STAGE_SHRINK,
+    SG_STAGE_GROW,
+    SG_STAGE_NOISE_MAP,
+    SG_STAGE_CLEAR,
+    SG_STAGE_MATCH,
+    SG_STAGE_FILTER,
+    SG_STAGE_RESOLVE,
+    SG_STAGE_NLM,
+    SG_STAGE_COUNT,
+} SgStage;
+
+typedef struct {
+    SgStage stage;
+    SgRect domain; /* what to compute; never empty */
+    union {
+        SgUnpackArgs unpack;
+        SgPackArgs pack;
+        SgShrinkArgs shrink;
+        SgGrowArgs grow;
+        SgNoiseMapArgs noise_map;
+        SgClearArgs clear;
+        SgMatchArgs match;
+        SgFilterArgs filter;
+        SgResolveArgs resolve;
+        SgNlmArgs nlm;
+    };
+} SgCommand;
+
+/* The element at (x, y), which must lie inside the planes. */
+SG_INLINE void *sg_element(uint8_t *memory, const SgPlanes *planes, int channel, int x, int y)
+{
+    int index = (channel * planes->rect.height + y - planes->rect.y) * planes->stride + x -
+                planes->rect.x;
+    return (uint32_t *)(memory + planes->offset) + index;
+}
+
+SG_INLINE float *sg_at(uint8_t *memory, const SgPlanes *planes, int channel, int x, int y)
+{
+    return (float *)sg_element(memory, planes, channel, x, y);
+}
+
+SG_INLINE int sg_mirror(int position, int start, int length)
+{
+    int end = start + length;
+    if (position < start)
+        return sg_min(2 * start - 1 - position, end - 1);
+    if (position >= end)
+        return sg_max(2 * end - 1 - position, start);
+    return position;
+}
+
+SG_INLINE float sg_read(uint8_t *memory, const SgPlanes *planes, int channel, int x, int y)
+{
+    return *sg_at(memory, planes, channel, sg_mirror(x, planes->rect.x, planes->rect.width),
+                  sg_mirror(y, planes->rect.y, planes->rect.height));
+}
+
+/* The index of (|dx|, |dy|) in a square table. */
+SG_INLINE int sg_offset_index(int dx, int dy, int side)
+{
+    return sg_max(dy, -dy) * side + sg_max(dx, -dx);
+}

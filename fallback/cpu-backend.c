@@ -1,0 +1,231 @@
+/* All threads work on one command at a time, part by part. Whoever ends the last part moves on to
+ * the next command, so no thread directs the others. */
+#include "fallback/cpu-backend.h"
+
+#include "engine/error.h"
+
+#define TILE_PX 1536
+#define BUDGET_BYTES ((gsize)320 << 20)
+
+typedef struct CpuBackend CpuBackend;
+
+typedef struct {
+    CpuBackend *cpu;
+    GThread *thread;
+    SgWorker worker;
+} Thread;
+
+struct CpuBackend {
+    SgRowLock locks[SG_ROW_LOCKS];
+    const SgCpuStages *stages;
+    SgBackend backend;
+    Thread *threads;
+    int thread_count;
+    void *block;
+    gsize block_bytes;
+
+    GMutex mutex; /* guards all below */
+    GCond has_work, slot_ended;
+    const SgProgram *programs[SG_SLOTS]; /* those that have not ended */
+    double seconds[SG_SLOTS];
+    int slot; /* the one being computed, or -1 */
+    guint command;
+    int part_count, next_part, running_parts;
+    gint64 start_time;
+    gboolean is_closing;
+};
+
+static CpuBackend *cpu_of(SgBackend *backend)
+{
+    return (CpuBackend *)((char *)backend - offsetof(CpuBackend, backend));
+}
+
+static const SgCommand *current_command(const CpuBackend *cpu)
+{
+    return &g_array_index(cpu->programs[cpu->slot]->commands, SgCommand, cpu->command);
+}
+
+static void start_command(CpuBackend *cpu, guint command)
+{
+    cpu->command = command;
+    cpu->part_count = sg_cpu_part_count(current_command(cpu));
+    cpu->next_part = 0;
+    g_cond_broadcast(&cpu->has_work);
+}
+
+static void start_slot(CpuBackend *cpu, int slot)
+{
+    cpu->slot = cpu->programs[slot] ? slot : -1;
+    cpu->start_time = g_get_monotonic_time();
+    if (cpu->slot >= 0)
+        start_command(cpu, 0);
+}
+
+static void end_command(CpuBackend *cpu)
+{
+    const SgProgram *program = cpu->programs[cpu->slot];
+
+    if (program && cpu->command + 1 < program->commands->len) {
+        start_command(cpu, cpu->command + 1);
+        return;
+    }
+    cpu->seconds[cpu->slot] = (double)(g_get_monotonic_time() - cpu->start_time) / G_USEC_PER_SEC;
+    cpu->programs[cpu->slot] = NULL;
+    g_cond_signal(&cpu->slot_ended);
+    start_slot(cpu, (cpu->slot + 1) % SG_SLOTS);
+}
+
+static gpointer work(gpointer data)
+{
+    Thread *thread = data;
+    CpuBackend *cpu = thread->cpu;
+
+    g_mutex_lock(&cpu->mutex);
+    while (!cpu->is_closing) {
+        if (cpu->next_part == cpu->part_count) {
+            g_cond_wait(&cpu->has_work, &cpu->mutex);
+            continue;
+        }
+        const SgCommand *command = current_command(cpu);
+        int part = cpu->next_part++;
+        cpu->running_parts++;
+        g_mutex_unlock(&cpu->mutex);
+
+        cpu->stages->run[command->stage](&thread->worker, command, sg_cpu_part(command, part));
+
+        g_mutex_lock(&cpu->mutex);
+        if (--cpu->running_parts == 0 && cpu->next_part == cpu->part_count)
+            end_command(cpu);
+    }
+    g_mutex_unlock(&cpu->mutex);
+    return NULL;
+}
+
+/* Fewer threads than wanted will do. */
+static gboolean start_threads(CpuBackend *cpu, GError **error)
+{
+    for (int i = 0; i < cpu->thread_count; i++) {
+        Thread *thread = &cpu->threads[i];
+        thread->cpu = cpu;
+        if (!thread->thread)
+            thread->thread = g_thread_try_new("stillgrain-cpu", work, thread, i ? NULL : error);
+        if (!thread->thread)
+            return i > 0;
+    }
+    return TRUE;
+}
+
+static uint8_t *reserve(SgBackend *backend, G_GNUC_UNUSED gsize shared_bytes, gsize total_bytes,
+                        GError **error)
+{
+    CpuBackend *cpu = cpu_of(backend);
+    gsize scratch_bytes = cpu->thread_count * SG_SCRATCH_BYTES;
+    gsize bytes = SG_MEMORY_ALIGNMENT + scratch_bytes + total_bytes;
+
+    if (bytes > cpu->block_bytes) {
+        g_free(cpu->block);
+        cpu->block = g_try_malloc(bytes);
+        cpu->block_bytes = cpu->block ? bytes : 0;
+    }
+    if (!cpu->block) {
+        g_set_error(error, SG_ERROR, SG_ERROR_MEMORY,
+                    "There is not enough memory: denoising needs %zu MB. Close other images or "
+                    "programs.",
+                    (bytes >> 20) + 1);
+        return NULL;
+    }
+    uint8_t *start = cpu->block;
+    start += sg_memory_align((gsize)start) - (gsize)start;
+    for (int i = 0; i < cpu->thread_count; i++)
+        cpu->threads[i].worker =
+            (SgWorker){start + scratch_bytes, start + i * SG_SCRATCH_BYTES, cpu->locks};
+    return start_threads(cpu, error) ? start + scratch_bytes : NULL;
+}
+
+static gboolean submit(SgBackend *backend, int slot, const SgProgram *program,
+                       G_GNUC_UNUSED GError **error)
+{
+    CpuBackend *cpu = cpu_of(backend);
+
+    g_mutex_lock(&cpu->mutex);
+    cpu->programs[slot] = program;
+    if (cpu->slot < 0)
+        start_slot(cpu, slot);
+    g_mutex_unlock(&cpu->mutex);
+    return TRUE;
+}
+
+static gboolean finish(SgBackend *backend, int slot, double *kernel_seconds,
+                       G_GNUC_UNUSED GError **error)
+{
+    CpuBackend *cpu = cpu_of(backend);
+
+    g_mutex_lock(&cpu->mutex);
+    while (cpu->programs[slot])
+        g_cond_wait(&cpu->slot_ended, &cpu->mutex);
+    *kernel_seconds += cpu->seconds[slot];
+    g_mutex_unlock(&cpu->mutex);
+    return TRUE;
+}
+
+static void abandon(SgBackend *backend)
+{
+    CpuBackend *cpu = cpu_of(backend);
+
+    g_mutex_lock(&cpu->mutex);
+    memset(cpu->programs, 0, sizeof cpu->programs);
+    cpu->next_part = cpu->part_count;
+    while (cpu->running_parts > 0)
+        g_cond_wait(&cpu->slot_ended, &cpu->mutex);
+    cpu->slot = -1;
+    g_mutex_unlock(&cpu->mutex);
+}
+
+static void free_backend(SgBackend *backend)
+{
+    CpuBackend *cpu = cpu_of(backend);
+
+    g_mutex_lock(&cpu->mutex);
+    cpu->is_closing = TRUE;
+    g_cond_broadcast(&cpu->has_work);
+    g_mutex_unlock(&cpu->mutex);
+    for (int i = 0; i < cpu->thread_count; i++)
+        g_clear_pointer(&cpu->threads[i].thread, g_thread_join);
+
+    for (int i = 0; i < SG_ROW_LOCKS; i++)
+        g_mutex_clear(&cpu->locks[i].mutex);
+    g_mutex_clear(&cpu->mutex);
+    g_cond_clear(&cpu->has_work);
+    g_cond_clear(&cpu->slot_ended);
+    g_free(cpu->threads);
+    g_free(cpu->block);
+    g_free(backend->name);
+    g_aligned_free(cpu);
+}
+
+SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
+{
+    CpuBackend *cpu = g_aligned_alloc0(1, sizeof *cpu, SG_CACHE_LINE);
+
+    cpu->backend = (SgBackend){
+        .name = g_strdup_printf("CPU (%d thread%s, %s)", threads, threads > 1 ? "s" : "",
+                                stages->name),
+        .tile_px = TILE_PX,
+        .budget_bytes = BUDGET_BYTES,
+        .reserve = reserve,
+        .submit = submit,
+        .finish = finish,
+        .abandon = abandon,
+        .free = free_backend,
+    };
+    cpu->stages = stages;
+    cpu->threads = g_new0(Thread, threads);
+    cpu->thread_count = threads;
+    cpu->slot = -1;
+    for (int i = 0; i < SG_ROW_LOCKS; i++)
+        g_mutex_init(&cpu->locks[i].mutex);
+    g_mutex_init(&cpu->mutex);
+    g_cond_init(&cpu->has_work);
+    g_cond_init(&cpu->slot_ended);
+    return &cpu->backend;
+}

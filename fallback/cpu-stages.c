@@ -1,0 +1,52 @@
+#include "fallback/cpu-stages.h"
+
+extern const SgCpuStages sg_stages_baseline, sg_stages_avx2, sg_stages_avx512;
+
+const SgCpuStages *sg_cpu_stages_get(int rank)
+{
+#ifdef __x86_64__
+    gboolean has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    gboolean has_avx512 = has_avx2 && __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+
+    if (has_avx512 && rank-- == 0)
+        return &sg_stages_avx512;
+    if (has_avx2 && rank-- == 0)
+        return &sg_stages_avx2;
+#endif
+    return rank == 0 ? &sg_stages_baseline : NULL;
+}
+
+static SgRect first_part(const SgCommand *command)
+{
+    SgRect domain = command->domain;
+
+    switch (command->stage) {
+    case SG_STAGE_NOISE_MAP:
+    case SG_STAGE_MATCH:
+    case SG_STAGE_FILTER:
+        return (SgRect){domain.x, domain.y, SG_PATCH_PART_WIDTH, SG_PATCH_PART_HEIGHT};
+    case SG_STAGE_NLM:
+        return (SgRect){domain.x, domain.y, SG_NLM_PART_WIDTH, SG_NLM_PART_HEIGHT};
+    default:
+        return (SgRect){domain.x, domain.y, SG_PIXEL_PART_WIDTH, SG_PIXEL_PART_HEIGHT};
+    }
+}
+
+int sg_cpu_part_count(const SgCommand *command)
+{
+    SgRect part = first_part(command);
+    return sg_divide_up(command->domain.width, part.width) *
+           sg_divide_up(command->domain.height, part.height);
+}
+
+SgRect sg_cpu_part(const SgCommand *command, int index)
+{
+    SgRect part = first_part(command);
+    int rows = sg_divide_up(command->domain.height, part.height);
+
+    /* Down the columns, so that threads at work together want different row locks. */
+    part.x += index / rows * part.width;
+    part.y += index % rows * part.height;
+    return sg_rect_intersect(part, command->domain);
+}

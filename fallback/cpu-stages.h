@@ -1,0 +1,46 @@
+/* The stages of engine/stages.h as functions for a CPU. */
+#pragma once
+
+#include "engine/stages.h"
+
+#include <glib.h>
+
+#define SG_CACHE_LINE 64
+#define SG_SCRATCH_BYTES ((gsize)512 << 10)
+#define SG_ROW_LOCKS 64
+
+/* The most that one call may be given, in units of the command's domain. Each keeps a stage's
+ * working set in the second-level cache. */
+#define SG_PIXEL_PART_WIDTH 256
+#define SG_PIXEL_PART_HEIGHT 64
+#define SG_PATCH_PART_WIDTH 16
+#define SG_PATCH_PART_HEIGHT 24
+#define SG_NLM_PART_WIDTH 80
+#define SG_NLM_PART_HEIGHT 40
+
+typedef struct {
+    _Alignas(SG_CACHE_LINE) GMutex mutex;
+} SgRowLock;
+
+typedef struct {
+    uint8_t *memory;
+    void *scratch;    /* this thread's own; it starts and ends on a cache line */
+    SgRowLock *locks; /* SG_ROW_LOCKS, shared by all threads, for adding to sums */
+} SgWorker;
+
+/* Computes `part` of the command's domain. No element's bits depend on how that was cut. */
+typedef void SgStageFunc(const SgWorker *worker, const SgCommand *command, SgRect part);
+
+typedef struct {
+    const char *name;
+    SgStageFunc *run[SG_STAGE_COUNT];
+} SgCpuStages;
+
+/* Plain C that follows the definitions. It is slow, and serves to test the others. */
+extern const SgCpuStages sg_reference_stages;
+
+/* The vector versions that this processor can run, fastest first; NULL past the last. */
+const SgCpuStages *sg_cpu_stages_get(int rank);
+
+int sg_cpu_part_count(const SgCommand *command);
+SgRect sg_cpu_part(const SgCommand *command, int index);

@@ -1,0 +1,37 @@
+instruction_sets = {'baseline': ['baseline', []]}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['AVX2', ['-mavx2', '-mfma']],
+    'avx512': ['AVX-512', ['-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma']],
+  }
+endif
+
+vector_libraries = []
+foreach isa, entry : instruction_sets
+  vector_libraries += static_library(
+    'stillgrain-' + isa,
+    'vector-filter.c',
+    'vector-match.c',
+    'vector-nlm.c',
+    'vector-pixels.c',
+    'vector-planes.c',
+    'vector-stages.c',
+    # Vectors cross no call between instruction sets, so their ABI is of no concern.
+    c_args: entry[1] + [
+      '-DSG_ISA=' + isa,
+      '-DSG_ISA_NAME="@0@"'.format(entry[0]),
+      '-ffp-contract=fast',
+      '-fno-trapping-math',
+      '-Wno-psabi',
+    ],
+    dependencies: base_dep,
+  )
+endforeach
+
+fallback_sources = files(
+  'cpu-backend.c',
+  'cpu-stages.c',
+  'reference-bm3d.c',
+  'reference-nlm.c',
+  'reference.c',
+)

@@ -1,0 +1,51 @@
+/* The table of reference stages, and those that the shared headers define element by element. */
+#include "fallback/reference.h"
+
+#include "engine/plane-math.h"
+
+static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
+{
+    switch (command->stage) {
+    case SG_STAGE_UNPACK:
+        sg_unpack_pixel(memory, &command->unpack, x, y);
+        break;
+    case SG_STAGE_PACK:
+        sg_pack_pixel(memory, &command->pack, x, y);
+        break;
+    case SG_STAGE_SHRINK:
+        sg_shrink_pixel(memory, &command->shrink, x, y);
+        break;
+    case SG_STAGE_GROW:
+        sg_grow_pixel(memory, &command->grow, x, y);
+        break;
+    case SG_STAGE_NOISE_MAP:
+        sg_noise_map_cell(memory, &command->noise_map, x, y);
+        break;
+    default:
+        sg_clear_element(memory, &command->clear, x, y);
+    }
+}
+
+static void run_elements(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    for (int y = part.y; y < sg_rect_bottom(part); y++) {
+        for (int x = part.x; x < sg_rect_right(part); x++)
+            run_element(worker->memory, command, x, y);
+    }
+}
+
+const SgCpuStages sg_reference_stages = {
+    "plain C",
+    {
+        [SG_STAGE_UNPACK] = run_elements,
+        [SG_STAGE_PACK] = run_elements,
+        [SG_STAGE_SHRINK] = run_elements,
+        [SG_STAGE_GROW] = run_elements,
+        [SG_STAGE_NOISE_MAP] = run_elements,
+        [SG_STAGE_CLEAR] = run_elements,
+        [SG_STAGE_MATCH] = sg_reference_match,
+        [SG_STAGE_FILTER] = sg_reference_filter,
+        [SG_STAGE_RESOLVE] = sg_reference_resolve,
+        [SG_STAGE_NLM] = sg_reference_nlm,
+    },
+};

@@ -1,0 +1,246 @@
+/* BM3D's collaborative filter. A vector is one row of a patch. Each thread adds into sums of its
+ * own, and merges them once per part; they are integers, so the order does not matter. */
+#include "fallback/vector.h"
+
+#include "engine/patch-math.h"
+
+typedef float SgLane __attribute__((vector_size(4 * SG_PATCH)));
+typedef int32_t IntRow __attribute__((vector_size(4 * SG_PATCH)));
+typedef float UnalignedRow __attribute__((vector_size(4 * SG_PATCH), aligned(4)));
+typedef uint32_t UnalignedSums __attribute__((vector_size(4 * SG_PATCH), aligned(4)));
+#include "engine/transforms.h"
+
+#define SPAN(references) (((references) - 1) * SG_MAX_STEP + SG_PATCH + 2 * SG_MAX_RADIUS)
+#define STRIDE SG_PADDED(SPAN(SG_PATCH_PART_WIDTH))
+#define ROWS SPAN(SG_PATCH_PART_HEIGHT)
+#define ROWS_PER_LOCK 8
+
+/* Spectra lie transposed: by horizontal frequency, with the vertical one across the lanes. */
+typedef SgLane Stack[SG_MAX_GROUP][SG_PATCH];
+
+typedef struct {
+    _Alignas(SG_CACHE_LINE) uint32_t removed[ROWS * STRIDE];
+    _Alignas(SG_CACHE_LINE) uint32_t weights[ROWS * STRIDE];
+    float noisy[ROWS * STRIDE], pilot[ROWS * STRIDE];
+    Stack spectra, pilot_spectra;
+    SgLane window[SG_PATCH];
+} Scratch;
+G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
+
+SG_INLINE void transpose(SgLane v[SG_PATCH])
+{
+    SgLane pairs[SG_PATCH], quads[SG_PATCH];
+
+    SG_UNROLL
+    for (int i = 0; i < SG_PATCH; i += 2) {
+        pairs[i] = __builtin_shufflevector(v[i], v[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[i + 1] = __builtin_shufflevector(v[i], v[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    SG_UNROLL
+    for (int i = 0; i < SG_PATCH; i += 2) {
+        int from = i / 4 * 4 + i / 2 % 2;
+        quads[i] = __builtin_shufflevector(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+        quads[i + 1] =
+            __builtin_shufflevector(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    SG_UNROLL
+    for (int i = 0; i < SG_PATCH / 2; i++) {
+        v[i] = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        v[i + 4] = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+}
+
+static void load_spectra(const float *window, const int *corners, int size, Stack spectra)
+{
+    for (int g = 0; g < size; g++) {
+        SgLane v[SG_PATCH];
+        SG_UNROLL
+        for (int y = 0; y < SG_PATCH; y++)
+            v[y] = *(const UnalignedRow *)&window[corners[g] + y * STRIDE];
+        sg_dct(v);
+        transpose(v);
+        sg_dct(v);
+        SG_UNROLL
+        for (int u = 0; u < SG_PATCH; u++)
+            spectra[g][u] = v[u];
+    }
+}
+
+SG_INLINE void walsh(SgLane *v, int size)
+{
+    sg_walsh(v);
+    if (size == SG_MAX_GROUP) {
+        sg_walsh(v + SG_MAX_GROUP / 2);
+        SG_UNROLL
+        for (int g = 0; g < SG_MAX_GROUP / 2; g++)
+            sg_butterfly(&v[g], &v[g + SG_MAX_GROUP / 2]);
+    }
+}
+
+/* The product of a Walsh function at two patches is that function at their exclusive or. So summing
+ * the covariances by that and transforming gives every function's variance. */
+SG_INLINE void sum_covariances(const float *covariances, const SgMatch *matches, int size,
+                               Stack sums)
+{
+    for (int u = 0; u < SG_PATCH; u++)
+        sums[0][u] = ((const SgLane *)covariances)[u] * ((float)size / 2);
+    for (int mask = 1; mask < size; mask++) {
+        SgLane sum[SG_PATCH] = {0};
+        int low_bits = (mask & -mask) - 1;
+        SG_UNROLL
+        for (int pair = 0; pair < size / 2; pair++) {
+            int first = (pair & low_bits) | (pair & ~low_bits) << 1;
+            SgMatch a = matches[first], b = matches[first ^ mask];
+            const SgLane *rows =
+                (const SgLane *)&covariances[sg_covariance_index(a.dy - b.dy, a.dx - b.dx)];
+            SG_UNROLL
+            for (int u = 0; u < SG_PATCH; u++)
+                sum[u] += rows[u];
+        }
+        SG_UNROLL
+        for (int u = 0; u < SG_PATCH; u++)
+            sums[mask][u] = sum[u];
+    }
+}
+
+/* Leaves in `spectra` what is removed, times `size`. Returns the variance that is kept. */
+SG_INLINE float shrink(Scratch *scratch, const float *covariances, const SgMatch *matches,
+                       float threshold, int size, gboolean wiener)
+{
+    const SgLane one = 1 + (SgLane){0};
+    Stack sums; /* transformed, they are the variances times size / 2 */
+    SgLane kept = {0};
+
+    sum_covariances(covariances, matches, size, sums);
+    for (int u = 0; u < SG_PATCH; u++) {
+        SgLane variances[SG_MAX_GROUP], pilot[SG_MAX_GROUP], noisy[SG_MAX_GROUP];
+        SgLane least = SG_MIN_VARIANCE_SHARE * sums[0][u];
+
+        SG_UNROLL
+        for (int g = 0; g < size; g++) {
+            variances[g] = sums[g][u];
+            noisy[g] = scratch->spectra[g][u];
+            pilot[g] = wiener ? scratch->pilot_spectra[g][u] : noisy[g];
+        }
+        walsh(variances, size);
+        walsh(pilot, size);
+        walsh(noisy, size);
+        SG_UNROLL
+        for (int g = 0; g < size; g++) {
+            IntRow is_low = variances[g] < least;
+            SgLane variance = (SgLane)(((IntRow)least & is_low) | ((IntRow)variances[g] & ~is_low));
+            SgLane signal = pilot[g] * pilot[g], noise = 2 * threshold * variance;
+            SgLane loss =
+                wiener ? noise / (signal + noise) : (SgLane)((IntRow)one & (signal <= noise));
+            if (g == 0 && u == 0)
+                loss[0] = 0;
+            kept += (one - loss) * (one - loss) * variance;
+            noisy[g] *= loss;
+        }
+        walsh(noisy, size);
+        SG_UNROLL
+        for (int g = 0; g < size; g++)
+            scratch->spectra[g][u] = noisy[g];
+    }
+    float total = 0;
+    for (int v = 0; v < SG_PATCH; v++)
+        total += kept[v];
+    return total * 2 / (float)size;
+}
+
+static void add_patches(Scratch *scratch, const int *corners, int size, uint32_t weight, float scale)
+{
+    for (int g = 0; g < size; g++) {
+        SgLane v[SG_PATCH];
+        SG_UNROLL
+        for (int u = 0; u < SG_PATCH; u++)
+            v[u] = scratch->spectra[g][u] * scale;
+        sg_inverse_dct(v);
+        transpose(v);
+        sg_inverse_dct(v);
+        SG_UNROLL
+        for (int y = 0; y < SG_PATCH; y++)
+            *(UnalignedSums *)&scratch->removed[corners[g] + y * STRIDE] +=
+                (UnalignedSums) __builtin_convertvector(v[y] * scratch->window[y], IntRow);
+        scratch->weights[corners[g]] += weight;
+    }
+}
+
+static void filter_group(const SgWorker *worker, const SgFilterArgs *args, SgRect window, int c,
+                         int i, int j)
+{
+    Scratch *scratch = worker->scratch;
+    const SgMatch *matches = sg_group_at(worker->memory, &args->grid, i, j);
+    const float *covariances = sg_covariances(worker->memory, args, c);
+    float deviation = *sg_at(worker->memory, &args->noise_map, c, i, j);
+    float threshold = args->variance_factor * deviation * deviation, kept = 0;
+    int size = args->grid.group, corners[SG_MAX_GROUP];
+
+    if (deviation <= 0)
+        return;
+    for (int g = 0; g < size; g++)
+        corners[g] = (j * args->grid.step + matches[g].dy - window.y) * STRIDE +
+                     i * args->grid.step + matches[g].dx - window.x;
+    load_spectra(scratch->noisy, corners, size, scratch->spectra);
+    if (args->wiener)
+        load_spectra(scratch->pilot, corners, size, scratch->pilot_spectra);
+
+    if (size == SG_MAX_GROUP && args->wiener)
+        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP, TRUE);
+    else if (size == SG_MAX_GROUP)
+        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP, FALSE);
+    else if (args->wiener)
+        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP / 2, TRUE);
+    else
+        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP / 2, FALSE);
+
+    uint32_t weight = sg_group_weight(kept, covariances[0], deviation, args->unit[c]);
+    add_patches(scratch, corners, size, weight,
+                sg_removed_scale(weight, args->unit[c]) / (float)size);
+}
+
+static void merge(const SgWorker *worker, const uint32_t *own, SgRect window, const SgPlanes *sums,
+                  int channel)
+{
+    SgRect rect = sg_rect_intersect(window, sums->rect);
+
+    for (int y = rect.y; y < sg_rect_bottom(rect) && rect.width > 0;) {
+        int band = (y - sums->rect.y) / ROWS_PER_LOCK;
+        int end = MIN(sums->rect.y + (band + 1) * ROWS_PER_LOCK, sg_rect_bottom(rect));
+        GMutex *mutex = &worker->locks[band % SG_ROW_LOCKS].mutex;
+
+        g_mutex_lock(mutex);
+        for (; y < end; y++) {
+            const uint32_t *restrict from = &own[(y - window.y) * STRIDE + rect.x - window.x];
+            uint32_t *restrict to = sg_element(worker->memory, sums, channel, rect.x, y);
+            for (int x = 0; x < rect.width; x++)
+                to[x] += from[x];
+        }
+        g_mutex_unlock(mutex);
+    }
+}
+
+void SG_VECTOR(filter)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgFilterArgs *args = &command->filter;
+    SgRect window = sg_patch_reach(&args->grid, part);
+    gsize sum_bytes = sizeof(uint32_t) * STRIDE * window.height;
+    Scratch *scratch = worker->scratch;
+
+    for (int k = 0; k < SG_PATCH_AREA; k++)
+        scratch->window[k / SG_PATCH][k % SG_PATCH] =
+            sg_window(k / SG_PATCH) * sg_window(k % SG_PATCH);
+    for (int c = 0; c < args->noisy.channels; c++) {
+        sg_copy_window(worker->memory, &args->noisy, c, window, scratch->noisy, STRIDE);
+        if (args->wiener)
+            sg_copy_window(worker->memory, &args->pilot, c, window, scratch->pilot, STRIDE);
+        memset(scratch->removed, 0, sum_bytes);
+        memset(scratch->weights, 0, sum_bytes);
+        for (int j = part.y; j < sg_rect_bottom(part); j++) {
+            for (int i = part.x; i < sg_rect_right(part); i++)
+                filter_group(worker, args, window, c, i, j);
+        }
+        merge(worker, scratch->removed, window, &args->removed, c);
+        merge(worker, scratch->weights, window, &args->weights, c);
+    }
+}

@@ -1,0 +1,149 @@
+/* The separable filters: each sums down the columns of a window, then along the row. */
+#include "fallback/vector.h"
+
+#include "engine/patch-math.h"
+#include "engine/plane-math.h"
+
+#define STRIDE (2 * SG_PIXEL_PART_WIDTH + 2 * SG_MAX_LANES)
+#define ROWS (2 * SG_PIXEL_PART_HEIGHT + SG_SHRINK_TAPS)
+G_STATIC_ASSERT(SG_PATCH_PART_WIDTH *SG_MAX_STEP + SG_PATCH <= STRIDE);
+
+typedef struct {
+    float window[ROWS][STRIDE];
+    float columns[STRIDE], rows[2][STRIDE];
+} Scratch;
+G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
+
+/* Writes whole vectors. `spacing` is the distance between taps, in floats. */
+SG_INLINE void convolve(const float *from, gsize spacing, const float *taps, int tap_count,
+                        int width, float *to)
+{
+    for (int x = 0; x < width; x += SG_LANES) {
+        SgFloats sum = taps[0] * sg_load(from + x);
+        for (int i = 1; i < tap_count; i++)
+            sum += taps[i] * sg_load(from + x + i * spacing);
+        sg_store(to + x, sum);
+    }
+}
+
+void SG_VECTOR(shrink)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgShrinkArgs *args = &command->shrink;
+    const float taps[] = {sg_shrink_tap(0), sg_shrink_tap(1), sg_shrink_tap(2), sg_shrink_tap(3)};
+    SgRect source = sg_rect_grow((SgRect){2 * part.x, 2 * part.y, 2 * part.width, 2 * part.height}, 1);
+    Scratch *scratch = worker->scratch;
+
+    for (int c = 0; c < args->fine.channels; c++) {
+        sg_copy_window(worker->memory, &args->fine, c, source, scratch->window[0], STRIDE);
+        for (gsize y = 0; y < (gsize)part.height; y++) {
+            float *coarse = sg_at(worker->memory, &args->coarse, c, part.x, part.y + (int)y);
+            const float *sums = scratch->rows[0];
+
+            convolve(scratch->window[2 * y], STRIDE, taps, SG_SHRINK_TAPS, source.width,
+                     scratch->columns);
+            convolve(scratch->columns, 1, taps, SG_SHRINK_TAPS, 2 * part.width, scratch->rows[0]);
+            for (gsize x = 0; x < (gsize)part.width; x++)
+                coarse[x] = args->subtract ? coarse[x] - sums[2 * x] : sums[2 * x];
+        }
+    }
+}
+
+void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    enum { TAPS = 2 * SG_GROW_RADIUS + 1 };
+    const SgGrowArgs *args = &command->grow;
+    SgRect coarse = sg_rect_between(part.x / 2, part.y / 2, sg_divide_up(sg_rect_right(part), 2),
+                                    sg_divide_up(sg_rect_bottom(part), 2));
+    SgRect source = sg_rect_grow(coarse, SG_GROW_RADIUS);
+    Scratch *scratch = worker->scratch;
+    float taps[2][TAPS]; /* for even and odd pixels */
+
+    for (int i = 0; i < TAPS; i++)
+        taps[0][i] = taps[1][TAPS - 1 - i] = args->taps[i];
+    for (int c = 0; c < args->fine.channels; c++) {
+        sg_copy_window(worker->memory, &args->coarse, c, source, scratch->window[0], STRIDE);
+        for (int y = part.y; y < sg_rect_bottom(part); y++) {
+            float *fine = sg_at(worker->memory, &args->fine, c, part.x, y);
+
+            convolve(scratch->window[y / 2 - coarse.y], STRIDE, taps[y % 2], TAPS, source.width,
+                     scratch->columns);
+            for (int parity = 0; parity < 2; parity++)
+                convolve(scratch->columns, 1, taps[parity], TAPS, coarse.width,
+                         scratch->rows[parity]);
+            for (int x = 0, from = part.x % 2; x < part.width; x++, from++)
+                fine[x] += args->gain[c] * scratch->rows[from & 1][from >> 1];
+        }
+    }
+}
+
+void SG_VECTOR(noise_map)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgNoiseMapArgs *args = &command->noise_map;
+    int width = (part.width - 1) * args->step + SG_PATCH;
+    Scratch *scratch = worker->scratch;
+    float *restrict sums = scratch->rows[0], *restrict least = scratch->rows[1];
+
+    for (int j = part.y; j < sg_rect_bottom(part); j++) {
+        SgRect band = {part.x * args->step + args->shift, j * args->step + args->shift, width,
+                       SG_PATCH};
+        sg_copy_window(worker->memory, &args->guide, 0, band, scratch->window[0], STRIDE);
+        for (int x = 0; x < SG_PADDED(width); x++) {
+            sums[x] = least[x] = scratch->window[0][x];
+            for (int y = 1; y < SG_PATCH; y++) {
+                sums[x] += scratch->window[y][x];
+                least[x] = MIN(least[x], scratch->window[y][x]);
+            }
+        }
+        for (int i = 0; i < part.width; i++) {
+            float sum = 0, darkest = SG_MAX_VALUE;
+            for (int x = i * args->step; x < i * args->step + SG_PATCH; x++) {
+                sum += sums[x];
+                darkest = MIN(darkest, least[x]);
+            }
+            sg_noise_map_store(worker->memory, args, part.x + i, j, sum, darkest);
+        }
+    }
+}
+
+void SG_VECTOR(clear)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgPlanes *planes = &command->clear.planes;
+
+    for (int c = 0; c < planes->channels; c++) {
+        for (int y = part.y; y < sg_rect_bottom(part); y++)
+            memset(sg_element(worker->memory, planes, c, part.x, y), 0, part.width * sizeof(float));
+    }
+}
+
+void SG_VECTOR(resolve)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgResolveArgs *args = &command->resolve;
+    SgRect corners = sg_rect_between(part.x - SG_PATCH + 1, part.y - SG_PATCH + 1,
+                                     sg_rect_right(part), sg_rect_bottom(part));
+    Scratch *scratch = worker->scratch;
+    float taps[SG_PATCH];
+
+    for (int i = 0; i < SG_PATCH; i++)
+        taps[i] = sg_window(i);
+    for (int c = 0; c < args->output.channels; c++) {
+        float unit = args->unit[c];
+
+        sg_copy_window(worker->memory, &args->weights, c, corners, scratch->window[0], STRIDE);
+        for (int y = 0; y < corners.height; y++) {
+            for (int x = 0; x < corners.width; x += SG_LANES) {
+                float *weights = &scratch->window[y][x];
+                sg_store(weights, __builtin_convertvector((SgInts)sg_load(weights), SgFloats));
+            }
+        }
+        for (int y = 0; y < part.height; y++) {
+            const float *noisy = sg_at(worker->memory, &args->noisy, c, part.x, part.y + y);
+            const int32_t *removed = sg_element(worker->memory, &args->removed, c, part.x, part.y + y);
+            float *output = sg_at(worker->memory, &args->output, c, part.x, part.y + y);
+
+            convolve(scratch->window[y], STRIDE, taps, SG_PATCH, corners.width, scratch->columns);
+            convolve(scratch->columns, 1, taps, SG_PATCH, part.width, scratch->rows[0]);
+            for (int x = 0; x < part.width; x++)
+                output[x] = sg_resolve_value(noisy[x], removed[x], scratch->rows[0][x], unit);
+        }
+    }
+}

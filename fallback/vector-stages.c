@@ -1,0 +1,17 @@
+#include "fallback/vector.h"
+
+const SgCpuStages SG_VECTOR(stages) = {
+    SG_ISA_NAME,
+    {
+        [SG_STAGE_UNPACK] = SG_VECTOR(unpack),
+        [SG_STAGE_PACK] = SG_VECTOR(pack),
+        [SG_STAGE_SHRINK] = SG_VECTOR(shrink),
+        [SG_STAGE_GROW] = SG_VECTOR(grow),
+        [SG_STAGE_NOISE_MAP] = SG_VECTOR(noise_map),
+        [SG_STAGE_CLEAR] = SG_VECTOR(clear),
+        [SG_STAGE_MATCH] = SG_VECTOR(match),
+        [SG_STAGE_FILTER] = SG_VECTOR(filter),
+        [SG_STAGE_RESOLVE] = SG_VECTOR(resolve),
+        [SG_STAGE_NLM] = SG_VECTOR(nlm),
+    },
+};

@@ -1,0 +1,41 @@
+project(
+  'stillgrain',
+  'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+)
+
+add_project_arguments('-fno-math-errno', language: 'c')
+base_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: [
+    dependency('glib-2.0', version: '>= 2.74', include_type: 'system'),
+    dependency('gmodule-no-export-2.0', include_type: 'system'),
+    meson.get_compiler('c').find_library('m', required: false),
+  ],
+)
+
+subdir('engine')
+subdir('fallback')
+subdir('cuda')
+
+# All but the compiled kernels, in whose place tests link a dummy.
+core_dep = declare_dependency(
+  link_with: static_library(
+    'stillgrain-core',
+    engine_sources + fallback_sources + cuda_sources,
+    link_with: vector_libraries,
+    dependencies: base_dep,
+  ),
+  dependencies: base_dep,
+)
+stillgrain_dep = declare_dependency(link_whole: kernels_library, dependencies: core_dep)
+
+subdir('bench')
+subdir('tests')
+if get_option('plugin').allowed()
+  subdir('plugin')
+  subdir('tests/gimp')
+endif
