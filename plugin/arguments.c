@@ -1,0 +1,84 @@
+#include "plugin/arguments.h"
+
+#include "engine/error.h"
+
+static GimpChoice *choice_new(const SgChoice *choices)
+{
+    GimpChoice *choice = gimp_choice_new();
+    for (const SgChoice *entry = choices; entry->name; entry++)
+        gimp_choice_add(choice, entry->name, entry->id, entry->label, NULL);
+    return choice;
+}
+
+static void declare(GimpProcedure *procedure, const SgSetting *setting)
+{
+    switch (setting->kind) {
+    case SG_SETTING_CHOICE:
+        gimp_procedure_add_choice_argument(procedure, setting->name, setting->label, setting->help,
+                                           choice_new(setting->choices), setting->default_text,
+                                           G_PARAM_READWRITE);
+        break;
+    case SG_SETTING_NUMBER:
+        gimp_procedure_add_double_argument(
+            procedure, setting->name, setting->label, setting->help, setting->minimum,
+            setting->maximum, g_ascii_strtod(setting->default_text, NULL), G_PARAM_READWRITE);
+        break;
+    case SG_SETTING_TEXT:
+        gimp_procedure_add_string_argument(procedure, setting->name, setting->label, setting->help,
+                                           setting->default_text, G_PARAM_READWRITE);
+        break;
+    case SG_SETTING_FILE:
+        gimp_procedure_add_file_argument(procedure, setting->name, setting->label, setting->help,
+                                         GIMP_FILE_CHOOSER_ACTION_OPEN, TRUE, NULL,
+                                         G_PARAM_READWRITE);
+        break;
+    }
+}
+
+void sg_arguments_declare(GimpProcedure *procedure)
+{
+    for (gsize i = 0; i < sg_setting_count; i++)
+        declare(procedure, &sg_setting_table[i]);
+}
+
+static gboolean read_path(GimpProcedureConfig *config, const char *name, char **path,
+                          GError **error)
+{
+    g_autoptr(GFile) file = NULL;
+    g_object_get(config, name, &file, NULL);
+    g_set_str(path, file ? g_file_peek_path(file) : NULL);
+    if (file && !*path) {
+        g_autofree char *uri = g_file_get_uri(file);
+        g_set_error(error, SG_ERROR, SG_ERROR_SETTING,
+                    "The %s \"%s\" is not a local file. Copy it to this computer first.", name,
+                    uri);
+        return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, GError **error)
+{
+    for (gsize i = 0; i < sg_setting_count; i++) {
+        const SgSetting *setting = &sg_setting_table[i];
+        gpointer field = G_STRUCT_MEMBER_P(settings, setting->offset);
+
+        switch (setting->kind) {
+        case SG_SETTING_CHOICE:
+            *(int *)field = gimp_procedure_config_get_choice_id(config, setting->name);
+            break;
+        case SG_SETTING_NUMBER:
+            g_object_get(config, setting->name, field, NULL);
+            break;
+        case SG_SETTING_TEXT:
+            g_free(*(char **)field);
+            g_object_get(config, setting->name, field, NULL);
+            break;
+        case SG_SETTING_FILE:
+            if (!read_path(config, setting->name, field, error))
+                return FALSE;
+            break;
+        }
+    }
+    return sg_settings_check(settings, error);
+}

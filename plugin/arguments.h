@@ -1,0 +1,12 @@
+/* The settings table as arguments of a GIMP procedure. */
+#pragma once
+
+#include "engine/settings.h"
+
+#include <libgimp/gimp.h>
+
+/* Appends one argument for each setting, in the table's order. */
+void sg_arguments_declare(GimpProcedure *procedure);
+
+/* Overwrites every value of the initialised `settings`, then checks them. */
+gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, GError **error);

@@ -1,0 +1,7 @@
+command = executable(
+  'stillgrain',
+  'headless.c',
+  'main.c',
+  'script.c',
+  dependencies: [stillgrain_dep, dependency('gio-2.0')],
+)

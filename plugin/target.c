@@ -1,0 +1,52 @@
+#include "plugin/target.h"
+
+#include "engine/error.h"
+
+/* What passes its lock on to `item`: a mask's layer, or a layer's group. */
+static GimpItem *owner_of(GimpItem *item)
+{
+    if (GIMP_IS_LAYER_MASK(item))
+        return GIMP_ITEM(gimp_layer_from_mask(GIMP_LAYER_MASK(item)));
+    return gimp_item_get_parent(item);
+}
+
+static gboolean check_unlocked(GimpItem *item, GError **error)
+{
+    for (; item; item = owner_of(item)) {
+        if (gimp_item_get_lock_content(item)) {
+            g_autofree char *name = gimp_item_get_name(item);
+            g_set_error(error, SG_ERROR, SG_ERROR_LAYER,
+                        "The pixels of \"%s\" are locked. Turn off its \"Lock pixels\" first.",
+                        name);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+/* NULL if there is nothing against them. */
+static const char *objection_to(GimpDrawable **drawables)
+{
+    gsize count = gimp_core_object_array_get_length((GObject **)drawables);
+
+    if (count == 0)
+        return "No layer is selected. Select the layer to denoise.";
+    if (count > 1)
+        return "Several layers are selected, and each has noise of its own. Select one at a time.";
+    if (gimp_item_is_group(GIMP_ITEM(drawables[0])))
+        return "A layer group has no pixels of its own. Select a layer inside it, or use "
+               "Layer > New from Visible first.";
+    if (gimp_drawable_is_indexed(drawables[0]))
+        return "An indexed image cannot be denoised. Convert it with Image > Mode > RGB first.";
+    return NULL;
+}
+
+GimpDrawable *sg_target_pick(GimpDrawable **drawables, GError **error)
+{
+    const char *objection = objection_to(drawables);
+    if (objection) {
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_LAYER, objection);
+        return NULL;
+    }
+    return check_unlocked(GIMP_ITEM(drawables[0]), error) ? drawables[0] : NULL;
+}

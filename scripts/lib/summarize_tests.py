@@ -1,0 +1,68 @@
+"""Counts test cases in meson's JSON logs and in TAP files, and fails unless some ran and none failed.
+
+Usage: summarize_tests.py LOG...
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+TEST_POINT = re.compile(r"^(not )?ok\b[ \d]*(?:- )?(.*?)(?: *# *(?i:skip)\S* *(.*))?$", re.MULTILINE)
+PLAN = re.compile(r"^1\.\.(\d+)(?: *# *(?i:skip)\S* *(.*))?", re.MULTILINE)
+
+
+class Case(NamedTuple):
+    outcome: Literal["passed", "failed", "skipped"]
+    name: str
+    reason: str = ""
+
+
+def read_tap(program: str, text: str, *, has_failed: bool = False) -> list[Case]:
+    """A program that crashed or stopped short counts as one failure."""
+    cases = []
+    for point in TEST_POINT.finditer(text):
+        name = f"{program}: {point[2]}"
+        if point[1]:
+            cases.append(Case("failed", name))
+        elif point[3] is not None:
+            cases.append(Case("skipped", name, point[3]))
+        else:
+            cases.append(Case("passed", name))
+    if any(case.outcome == "failed" for case in cases):
+        return cases
+    plan = PLAN.search(text)
+    if has_failed or not plan or int(plan[1]) != len(cases):
+        return [*cases, Case("failed", program, "it did not end properly")]
+    return cases or [Case("skipped", program, plan[2] or "it has no cases")]
+
+
+def read_log(path: Path) -> Iterator[Case]:
+    text = path.read_text(errors="replace") if path.exists() else ""
+    if not text:
+        yield Case("failed", str(path), "these tests did not run")
+    elif path.suffix == ".json":
+        for line in text.splitlines():
+            test = json.loads(line)
+            has_failed = test["result"] not in {"OK", "SKIP"}
+            yield from read_tap(test["name"], test["stdout"], has_failed=has_failed)
+    else:
+        yield from read_tap(path.stem, text)
+
+
+def main() -> int:
+    cases = [case for path in sys.argv[1:] for case in read_log(Path(path))]
+    passed, failed, skipped = (
+        [case for case in cases if case.outcome == outcome]
+        for outcome in ("passed", "failed", "skipped")
+    )
+    for case in skipped + failed:
+        print(f"{case.outcome}: {case.name}" + (f" ({case.reason})" if case.reason else ""))
+    print(f"{len(passed)} passed, {len(failed)} failed, {len(skipped)} skipped")
+    return 0 if passed and not failed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

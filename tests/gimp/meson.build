@@ -1,0 +1,24 @@
+python = find_program('python3')
+variables = {
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.project_source_root() / 'bench/gimp',
+}
+
+# Name, where the tests run, and their modules. GIMP is slow to start, so modules share a start.
+gimp_tests = [
+  ['filter', 'console', ['test_formats', 'test_selection', 'test_refusals', 'test_arguments']],
+  ['dialog', 'window', ['test_dialog']],
+  ['command', 'outside', ['test_command']],
+  ['memory', 'outside', ['test_memory']],
+]
+foreach entry : gimp_tests
+  test(
+    entry[0],
+    python,
+    args: [files('launch.py'), plug_in, command, entry[1], entry[2]],
+    env: variables,
+    protocol: 'tap',
+    suite: 'gimp',
+    timeout: 3600,
+  )
+endforeach
