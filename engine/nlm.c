@@ -5,7 +5,7 @@
 #include "engine/spectrum.h"
 #include "engine/tune.h"
 
-#define SIDE (SG_MAX_RADIUS + 1)
+#define SIDE (SG_NLM_MAX_RADIUS + 1)
 #define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
 #define LUMA_MASK 1
 #define CHROMA_MASK 6

@@ -125,7 +125,7 @@ SG_INLINE float sg_nlm_distance_scale(uint8_t *memory, const SgNlmArgs *args, in
 SG_INLINE SgNlmOffset sg_nlm_offset(uint8_t *memory, const SgNlmArgs *args, int dx, int dy)
 {
     const SgNlmOffset *offsets = (const SgNlmOffset *)(memory + args->offsets);
-    return offsets[sg_offset_index(dx, dy, SG_MAX_RADIUS + 1)];
+    return offsets[sg_offset_index(dx, dy, SG_NLM_MAX_RADIUS + 1)];
 }
 
 /* One pixel's sums over its candidates. Each one's weight adds up those of the spread's patches. */

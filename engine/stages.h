@@ -13,12 +13,15 @@
 #define SG_PATCH 8 /* BM3D's patch side */
 #define SG_PATCH_AREA (SG_PATCH * SG_PATCH)
 #define SG_MAX_GROUP 16
-#define SG_MAX_RADIUS 19 /* of any search */
+#define SG_MAX_RADIUS 19
 #define SG_MIN_STEP 3
 #define SG_MAX_STEP 6
+/* What the groups of 8 x 8 references cover, 7 * step + 8 + 2 * radius, must fit a GPU block. */
+#define SG_MAX_REACH 68
 #define SG_COVARIANCE_SIDE 13
 
 #define SG_NLM_PATCH_RADIUS 3
+#define SG_NLM_MAX_RADIUS 10
 #define SG_NLM_MAX_SPREAD 3
 #define SG_NLM_MAP_STEP 4
 
@@ -139,7 +142,7 @@ typedef struct {
 typedef struct {
     SgPlanes noisy, output;
     SgPlanes noise_map; /* one channel at SG_NLM_MAP_STEP; distances are divided by its square */
-    SgOffset offsets;   /* SgNlmOffset[SG_MAX_RADIUS + 1][SG_MAX_RADIUS + 1] by |dy|, |dx| */
+    SgOffset offsets;   /* SgNlmOffset by |dy|, |dx|, each from 0 to SG_NLM_MAX_RADIUS */
     int radius;
     int spread; /* a weight also counts for the pixels up to this far away; 1 or more */
     int channel_mask;

@@ -8,8 +8,8 @@
 #define MAX_MARGIN (SG_NLM_MAX_SPREAD + SG_NLM_PATCH_RADIUS)
 #define STRIDE SG_PADDED(SG_NLM_PART_WIDTH + 2 * MAX_MARGIN)
 #define ROWS (SG_NLM_PART_HEIGHT + 2 * SG_NLM_MAX_SPREAD)
-#define WINDOW_STRIDE SG_PADDED(STRIDE + 2 * SG_MAX_RADIUS)
-#define WINDOW_ROWS (SG_NLM_PART_HEIGHT + 2 * (MAX_MARGIN + SG_MAX_RADIUS))
+#define WINDOW_STRIDE SG_PADDED(STRIDE + 2 * SG_NLM_MAX_RADIUS)
+#define WINDOW_ROWS (SG_NLM_PART_HEIGHT + 2 * (MAX_MARGIN + SG_NLM_MAX_RADIUS))
 
 typedef struct {
     SgFloats differences[SG_MAX_COLORS], total, best;
@@ -37,7 +37,7 @@ SG_INLINE SgFloats halve(SgFloats x)
 {
     SgInts whole = __builtin_convertvector(x, SgInts);
     SgFloats f = x - __builtin_convertvector(whole, SgFloats);
-    SgFloats power = 0.99992526F + f * (-0.69100517F + f * (0.23059961F + f * -0.03955707F));
+    SgFloats power = 0.99992483F + f * (-0.6910181F + f * (0.23006624F + f * -0.03901043F));
     return (SgFloats)((SgInts)power - (whole << 23));
 }
 

@@ -1,0 +1,1 @@
+shared_library('stillgrain-bench', 'entry.c', dependencies: stillgrain_dep)

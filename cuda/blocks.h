@@ -1,0 +1,36 @@
+/* How each kernel's thread block is shaped. Both gcc and nvcc compile this header. */
+#pragma once
+
+#include "engine/stages.h"
+
+#define SG_WARP 32
+#define SG_MAX_SHARED_BYTES 65536 /* what every card from sm_75 up gives a block */
+
+/* Kernels with one thread for each element. */
+#define SG_ELEMENT_BLOCK_WIDTH 32
+#define SG_ELEMENT_BLOCK_HEIGHT 8
+
+#define SG_RESOLVE_BLOCK_HEIGHT 32
+
+/* The kernels below. */
+#define SG_BLOCK_WARPS 4
+#define SG_BLOCK_THREADS (SG_BLOCK_WARPS * SG_WARP)
+
+/* In references. */
+#define SG_MATCH_BLOCK_WIDTH 16
+#define SG_MATCH_BLOCK_HEIGHT 8
+#define SG_FILTER_BLOCK_SIDE 8
+
+#define SG_NLM_RUN 8 /* the rows that a thread computes */
+
+/* The outer lanes of a warp only serve their neighbours' sums. */
+SG_INLINE int sg_nlm_block_width(int spread)
+{
+    return SG_WARP - 2 * (spread + SG_NLM_PATCH_RADIUS);
+}
+
+/* The floats in each of a filter block's windows. */
+SG_INLINE int sg_filter_window_floats(const SgPatchGrid *grid)
+{
+    return SG_MAX_REACH * ((SG_FILTER_BLOCK_SIDE - 1) * grid->step + SG_PATCH + 2 * grid->radius);
+}

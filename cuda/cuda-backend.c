@@ -1,0 +1,231 @@
+/* Each slot has a stream, so its transfers overlap the other slot's kernels. Kernels of different
+ * slots share scratch memory, and an event keeps them in order. */
+#include "cuda/cuda-backend.h"
+
+#include "cuda/driver.h"
+#include "cuda/kernel-image.h"
+#include "cuda/launch.h"
+#include "engine/error.h"
+
+#define TILE_PX 2048
+#define BUDGET_BYTES ((gsize)768 << 20)
+#define LEAST_CAPABILITY 75
+
+typedef struct {
+    SgCuStream *stream;
+    SgCuEvent *kernels_start, *kernels_end;
+} Slot;
+
+typedef struct {
+    SgBackend backend;
+    SgDriver driver;
+    int device;
+    SgCuContext *context;
+    SgCuModule *module;
+    Slot slots[SG_SLOTS];
+    SgCuAddress memory;
+    void *pinned; /* the host's view of the start of `memory` */
+    gsize memory_bytes, pinned_bytes;
+} Card;
+
+/* Calls the driver, and on failure sets `error` to say that the card could not do `action`. */
+#define TRY(action, call)                                                                          \
+    sg_driver_check(&card->driver, card->driver.call, card->backend.name, action, error)
+
+/* A context belongs to a thread, and callers may change threads between jobs. */
+static gboolean enter(Card *card, GError **error)
+{
+    return TRY("be reached", cuCtxSetCurrent(card->context));
+}
+
+static void free_memory(Card *card)
+{
+    if (card->memory)
+        card->driver.cuMemFree_v2(card->memory);
+    g_clear_pointer(&card->pinned, card->driver.cuMemFreeHost);
+    card->memory = card->memory_bytes = card->pinned_bytes = 0;
+}
+
+static uint8_t *reserve(SgBackend *backend, gsize shared_bytes, gsize total_bytes, GError **error)
+{
+    Card *card = (Card *)backend;
+    SgCuAddress memory = 0;
+    void *pinned = NULL;
+
+    if (!enter(card, error))
+        return NULL;
+    if (total_bytes <= card->memory_bytes && shared_bytes <= card->pinned_bytes)
+        return card->pinned;
+    free_memory(card);
+    if (!TRY("reserve memory", cuMemAlloc_v2(&memory, total_bytes)))
+        return NULL;
+    card->memory = memory;
+    if (!TRY("reserve memory for transfers", cuMemAllocHost_v2(&pinned, shared_bytes)))
+        return NULL;
+    card->pinned = pinned;
+    card->memory_bytes = total_bytes;
+    card->pinned_bytes = shared_bytes;
+    return pinned;
+}
+
+static gboolean run_command(Card *card, SgCuStream *stream, SgCommand *command, GError **error)
+{
+    SgLaunch launch = sg_launch_for(command);
+    SgCuFunction *kernel = NULL;
+    void *parameters[] = {&card->memory, command};
+
+    return TRY("load a kernel", cuModuleGetFunction(&kernel, card->module, launch.kernel)) &&
+           (launch.shared_bytes == 0 ||
+            TRY("prepare a kernel",
+                cuFuncSetAttribute(kernel, SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
+                                   launch.shared_bytes))) &&
+           TRY("start a kernel",
+               cuLaunchKernel(kernel, launch.grid[0], launch.grid[1], launch.grid[2],
+                              launch.block[0], launch.block[1], 1, launch.shared_bytes, stream,
+                              parameters, NULL));
+}
+
+static gboolean submit(SgBackend *backend, int index, const SgProgram *program, GError **error)
+{
+    Card *card = (Card *)backend;
+    const Slot *slot = &card->slots[index];
+    const Slot *previous = &card->slots[(index + SG_SLOTS - 1) % SG_SLOTS];
+    SgSpan up = program->upload, down = program->download;
+    uint8_t *host = card->pinned;
+
+    if (!TRY("take pixels", cuMemcpyHtoDAsync_v2(card->memory + up.offset, host + up.offset,
+                                                 up.bytes, slot->stream)) ||
+        !TRY("order its work", cuStreamWaitEvent(slot->stream, previous->kernels_end, 0)) ||
+        !TRY("order its work", cuEventRecord(slot->kernels_start, slot->stream)))
+        return FALSE;
+    for (guint i = 0; i < program->commands->len; i++) {
+        if (!run_command(card, slot->stream, &g_array_index(program->commands, SgCommand, i), error))
+            return FALSE;
+    }
+    return TRY("order its work", cuEventRecord(slot->kernels_end, slot->stream)) &&
+           TRY("return pixels", cuMemcpyDtoHAsync_v2(host + down.offset, card->memory + down.offset,
+                                                     down.bytes, slot->stream));
+}
+
+static gboolean finish(SgBackend *backend, int index, double *kernel_seconds, GError **error)
+{
+    Card *card = (Card *)backend;
+    const Slot *slot = &card->slots[index];
+    float milliseconds = 0;
+
+    if (!TRY("finish its work", cuStreamSynchronize(slot->stream)) ||
+        !TRY("finish its work",
+             cuEventElapsedTime(&milliseconds, slot->kernels_start, slot->kernels_end)))
+        return FALSE;
+    *kernel_seconds += milliseconds / 1000;
+    return TRUE;
+}
+
+/* Kernels cannot be recalled, but two tiles are soon done. */
+static void abandon(SgBackend *backend)
+{
+    Card *card = (Card *)backend;
+    for (int i = 0; i < SG_SLOTS; i++)
+        card->driver.cuStreamSynchronize(card->slots[i].stream);
+}
+
+/* Failures are ignored here: releasing the context frees whatever is left. */
+static void free_backend(SgBackend *backend)
+{
+    Card *card = (Card *)backend;
+    const SgDriver *driver = &card->driver;
+
+    if (card->context) {
+        driver->cuCtxSetCurrent(card->context);
+        free_memory(card);
+        for (Slot *slot = card->slots; slot < card->slots + SG_SLOTS; slot++) {
+            g_clear_pointer(&slot->stream, driver->cuStreamDestroy_v2);
+            g_clear_pointer(&slot->kernels_start, driver->cuEventDestroy_v2);
+            g_clear_pointer(&slot->kernels_end, driver->cuEventDestroy_v2);
+        }
+        g_clear_pointer(&card->module, driver->cuModuleUnload);
+        driver->cuCtxSetCurrent(NULL);
+        driver->cuDevicePrimaryCtxRelease_v2(card->device);
+    }
+    g_free(backend->name);
+    g_free(card);
+}
+
+static gboolean find_card(Card *card, int number, GError **error)
+{
+    char name[256] = "";
+    int count = 0;
+
+    if (!TRY("be counted", cuDeviceGetCount(&count)))
+        return FALSE;
+    if (number >= count) {
+        g_set_error(error, SG_ERROR, count ? SG_ERROR_DEVICE : SG_ERROR_NO_DRIVER,
+                    "There is no card cuda:%d. The NVIDIA driver finds %d, numbered from 0.", number,
+                    count);
+        return FALSE;
+    }
+    if (!TRY("be found", cuDeviceGet(&card->device, number)) ||
+        !TRY("tell its name", cuDeviceGetName(name, sizeof name - 1, card->device)))
+        return FALSE;
+    g_free(card->backend.name);
+    card->backend.name = g_utf8_make_valid(name, -1);
+    return TRUE;
+}
+
+static gboolean check_capability(Card *card, GError **error)
+{
+    int major = 0, minor = 0;
+
+    if (!TRY("tell its model",
+             cuDeviceGetAttribute(&major, SG_CU_DEVICE_CAPABILITY_MAJOR, card->device)) ||
+        !TRY("tell its model",
+             cuDeviceGetAttribute(&minor, SG_CU_DEVICE_CAPABILITY_MINOR, card->device)))
+        return FALSE;
+    if (10 * major + minor >= LEAST_CAPABILITY)
+        return TRUE;
+    g_set_error(error, SG_ERROR, SG_ERROR_DEVICE,
+                "%s is too old: it has compute capability %d.%d, and Stillgrain needs 7.5 (GTX 16 "
+                "series, RTX 20 series or newer).",
+                card->backend.name, major, minor);
+    return FALSE;
+}
+
+static gboolean start_card(Card *card, GError **error)
+{
+    g_autofree char *load = g_strdup_printf(
+        "load Stillgrain's kernels, which need CUDA %d and driver %d or newer",
+        sg_kernel_image.cuda_major, sg_driver_needed_series());
+
+    if (!TRY("start", cuDevicePrimaryCtxRetain(&card->context, card->device)) ||
+        !enter(card, error) || !TRY(load, cuModuleLoadData(&card->module, sg_kernel_image.fatbin)))
+        return FALSE;
+    for (Slot *slot = card->slots; slot < card->slots + SG_SLOTS; slot++) {
+        if (!TRY("start", cuStreamCreate(&slot->stream, SG_CU_STREAM_NON_BLOCKING)) ||
+            !TRY("start", cuEventCreate(&slot->kernels_start, 0)) ||
+            !TRY("start", cuEventCreate(&slot->kernels_end, 0)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+SgBackend *sg_cuda_backend_new(int number, GError **error)
+{
+    Card *card = g_new0(Card, 1);
+    g_autoptr(SgBackend) backend = &card->backend;
+
+    *backend = (SgBackend){
+        .name = g_strdup("The NVIDIA card"),
+        .is_gpu = TRUE,
+        .tile_px = TILE_PX,
+        .budget_bytes = BUDGET_BYTES,
+        .reserve = reserve,
+        .submit = submit,
+        .finish = finish,
+        .abandon = abandon,
+        .free = free_backend,
+    };
+    if (!sg_driver_open(&card->driver, error) || !find_card(card, number, error) ||
+        !check_capability(card, error) || !start_card(card, error))
+        return NULL;
+    return g_steal_pointer(&backend);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "engine/backend.h"
+
+/* Starts the card with this number. Fails with SG_ERROR_NO_DRIVER where there is no driver or no card. */
+SgBackend *sg_cuda_backend_new(int number, GError **error);

@@ -1,0 +1,22 @@
+/* The stages that the shared headers define element by element. */
+#pragma once
+
+#include "cuda/kernel.cuh"
+#include "engine/plane-math.h"
+
+#define SG_ELEMENT_KERNEL(stage, function)                                                         \
+    SG_KERNEL(sg_##stage, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)                         \
+    {                                                                                              \
+        SgRect block =                                                                             \
+            sg_block_rect(command.domain, SG_ELEMENT_BLOCK_WIDTH, SG_ELEMENT_BLOCK_HEIGHT);        \
+        int x = block.x + threadIdx.x, y = block.y + threadIdx.y;                                  \
+        if (sg_rect_contains(command.domain, x, y))                                                \
+            function(memory, &command.stage, x, y);                                                \
+    }
+
+SG_ELEMENT_KERNEL(unpack, sg_unpack_pixel)
+SG_ELEMENT_KERNEL(pack, sg_pack_pixel)
+SG_ELEMENT_KERNEL(shrink, sg_shrink_pixel)
+SG_ELEMENT_KERNEL(grow, sg_grow_pixel)
+SG_ELEMENT_KERNEL(noise_map, sg_noise_map_cell)
+SG_ELEMENT_KERNEL(clear, sg_clear_element)

@@ -1,0 +1,8 @@
+#pragma once
+
+typedef struct {
+    const void *fatbin; /* NULL in a build without a toolkit */
+    int cuda_major;     /* of the toolkit that compiled it */
+} SgKernelImage;
+
+extern const SgKernelImage sg_kernel_image;

@@ -1,0 +1,6 @@
+/* One module, so that the driver loads one image. */
+#include "cuda/elements.cuh"
+#include "cuda/filter.cuh"
+#include "cuda/match.cuh"
+#include "cuda/nlm.cuh"
+#include "cuda/resolve.cuh"

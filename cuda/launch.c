@@ -1,0 +1,61 @@
+#include "cuda/launch.h"
+
+#include <glib.h>
+
+static const char *const stage_names[SG_STAGE_COUNT] = {
+    [SG_STAGE_UNPACK] = "unpack",   [SG_STAGE_PACK] = "pack",
+    [SG_STAGE_SHRINK] = "shrink",   [SG_STAGE_GROW] = "grow",
+    [SG_STAGE_CLEAR] = "clear",     [SG_STAGE_NOISE_MAP] = "noise_map",
+    [SG_STAGE_MATCH] = "match",     [SG_STAGE_FILTER] = "filter",
+    [SG_STAGE_RESOLVE] = "resolve", [SG_STAGE_NLM] = "nlm",
+};
+
+/* Blocks of whole warps, each of which computes `width` by `height` of the domain. */
+static SgLaunch cover(const SgCommand *command, int width, int height, int channels, int warps)
+{
+    SgLaunch launch = {.grid = {sg_divide_up(command->domain.width, width),
+                                sg_divide_up(command->domain.height, height), channels},
+                       .block = {SG_WARP, warps}};
+
+    g_snprintf(launch.kernel, sizeof launch.kernel, "sg_%s", stage_names[command->stage]);
+    return launch;
+}
+
+static void add_variant(SgLaunch *launch, const char *word, int number)
+{
+    gsize length = strlen(launch->kernel);
+    g_snprintf(launch->kernel + length, sizeof launch->kernel - length, "_%s_%d", word, number);
+}
+
+SgLaunch sg_launch_for(const SgCommand *command)
+{
+    SgLaunch launch;
+
+    switch (command->stage) {
+    case SG_STAGE_MATCH:
+        launch = cover(command, SG_MATCH_BLOCK_WIDTH, SG_MATCH_BLOCK_HEIGHT, 1, SG_BLOCK_WARPS);
+        add_variant(&launch, "group", command->match.grid.group);
+        return launch;
+    case SG_STAGE_FILTER: {
+        const SgFilterArgs *args = &command->filter;
+        launch = cover(command, SG_FILTER_BLOCK_SIDE, SG_FILTER_BLOCK_SIDE, args->noisy.channels,
+                       SG_BLOCK_WARPS);
+        add_variant(&launch, args->wiener ? "wiener" : "threshold", args->grid.group);
+        launch.shared_bytes =
+            (args->wiener ? 3 : 2) * sg_filter_window_floats(&args->grid) * (int)sizeof(float);
+        return launch;
+    }
+    case SG_STAGE_RESOLVE:
+        return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_RESOLVE_BLOCK_HEIGHT,
+                     command->resolve.output.channels, SG_ELEMENT_BLOCK_HEIGHT);
+    case SG_STAGE_NLM:
+        launch = cover(command, sg_nlm_block_width(command->nlm.spread),
+                       SG_BLOCK_WARPS * SG_NLM_RUN, 1, SG_BLOCK_WARPS);
+        add_variant(&launch, command->nlm.noisy.channels == 1 ? "gray" : "rgb",
+                    command->nlm.spread);
+        return launch;
+    default:
+        return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_ELEMENT_BLOCK_HEIGHT, 1,
+                     SG_ELEMENT_BLOCK_HEIGHT);
+    }
+}

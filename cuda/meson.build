@@ -1,0 +1,51 @@
+cuda_sources = files('cuda-backend.c', 'driver.c', 'launch.c')
+
+nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin'], required: get_option('cuda'))
+image_sources = files('kernel-image.c')
+image_args = []
+if nvcc.found()
+  cuda_major = run_command(nvcc, '--version', check: true).stdout().split('release ')[1].split('.')[0]
+  nvcc_args = ['-std=c++17', '-Werror=all-warnings', '-I' + meson.project_source_root()]
+  if get_option('nvcc_host_compiler') != ''
+    nvcc_args += '-ccbin=' + get_option('nvcc_host_compiler')
+  endif
+
+  if get_option('nvcc_architectures') == 'all-major'
+    # Code for a generation's first card runs on all its cards; PTX serves those yet to come.
+    newest = 0
+    foreach code : run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+      number = code.split('_')[1].to_int()
+      if number == 75 or (number > 75 and number % 10 == 0)
+        nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(number)
+        newest = number > newest ? number : newest
+      endif
+    endforeach
+    nvcc_args += ['-gencode=arch=compute_@0@,code=compute_@0@'.format(newest), '--threads=0']
+  else
+    nvcc_args += '-arch=' + get_option('nvcc_architectures')
+  endif
+
+  fatbin = custom_target(
+    input: 'kernels.cu',
+    output: 'kernels.fatbin',
+    depfile: 'kernels.d',
+    command: [nvcc, '-fatbin', nvcc_args, '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+  )
+  bin2c = find_program('bin2c', dirs: [import('fs').parent(nvcc.full_path())])
+  image_sources += custom_target(
+    input: fatbin,
+    output: 'kernels-fatbin.h',
+    capture: true,
+    # The driver wants the image aligned to 8 bytes.
+    command: [bin2c, '--const', '--static', '--type', 'longlong', '--name', 'fatbin', '@INPUT@'],
+  )
+  image_args += '-DSG_CUDA_MAJOR=' + cuda_major
+endif
+summary('CUDA kernels', nvcc.found() ? 'CUDA ' + cuda_major : 'none: this build runs on the CPU only')
+
+kernels_library = static_library(
+  'stillgrain-kernels',
+  image_sources,
+  c_args: image_args,
+  dependencies: base_dep,
+)
