@@ -1,0 +1,1 @@
+"""Trains, evaluates and exports the networks. docs/training.md is the manual."""

@@ -1,0 +1,1 @@
+"""The networks, as docs/training.md specifies them for the engine."""

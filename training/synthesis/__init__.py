@@ -1,0 +1,1 @@
+"""Makes noisy and clean training crops from photos, on the training device."""

@@ -1,0 +1,63 @@
+"""Varies the clean crops, and draws what ordinary photos lack."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.synthesis.dice import Dice, filtered
+from training.synthesis.jpeg import by_channel, from_ycbcr, to_ycbcr
+
+
+def enlarge(rgb: Tensor, zoom: Tensor) -> Tensor:
+    """The photos were shrunk, so pixel for pixel they hold more detail than a camera's."""
+    steps = (torch.arange(rgb.shape[3], device=rgb.device) * 2 + 1) / rgb.shape[3] - 1
+    grid = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), 2) / zoom
+    enlarged = functional.grid_sample(rgb, grid, "bicubic", "reflection", align_corners=False)
+    return enlarged.clamp(0, 1)
+
+
+def vary_colors(rgb: Tensor) -> Tensor:
+    dice = Dice(rgb)
+    varied = rgb ** dice.log_uniform(0.8, 1.6) * dice.uniform(0.5, 1.15)
+    varied = varied * dice.uniform(0.88, 1.12, 3)
+    varied = torch.lerp(varied.mean(1, keepdim=True), varied, dice.uniform(0.6, 1.35))
+    return varied.clamp(0, 1)
+
+
+def soften_chroma(rgb: Tensor) -> Tensor:
+    """Most pictures have been through a mosaic or chroma subsampling; shrinking hid that."""
+    dice = Dice(rgb)
+    width = dice.sometimes(0.6, dice.uniform(0.5, 1.3))
+    response = by_channel(torch.ones_like(width), dice.blur(width))
+    return from_ycbcr(filtered(to_ycbcr(rgb), response))
+
+
+def add_weave(rgb: Tensor, chance: float) -> Tensor:
+    """Fabrics and print are regular at the noise's own scale, and must survive."""
+    dice = Dice(rgb)
+    y, x = dice.coordinates()
+    angle = dice.uniform(0, math.pi, 2)
+    phase = (y * angle.sin() + x * angle.cos()) * (2 * math.pi / dice.log_uniform(2.5, 12, 2))
+    depth = dice.sometimes(chance, dice.log_uniform(0.02, 0.2))
+    return (rgb * (1 + depth * phase.sin().sum(1, keepdim=True))).clamp(0, 1)
+
+
+def flatten(rgb: Tensor, chance: float) -> Tensor:
+    """Skies, walls and test charts: little or nothing but a gradient."""
+    dice = Dice(rgb)
+    y, x = dice.coordinates()
+    slope = (y * dice.uniform(-1, 1) + x * dice.uniform(-1, 1)) * dice.log_uniform(1e-5, 1e-3)
+    flat = torch.lerp(rgb.mean((2, 3), keepdim=True), rgb, dice.log_uniform(0.003, 0.3)) + slope
+    return dice.sometimes(chance, flat.clamp(0, 1), rgb)
+
+
+def star_field(rgb: Tensor, noise_level: Tensor) -> Tensor:
+    """Stars, most of them faint against `noise_level`, on a nebula made from the crop."""
+    dice = Dice(rgb)
+    width = dice.uniform(0.7, 1.8)
+    peaks = noise_level * (2.5 + 4 * (1.3 * dice.white(1)).exp()) * (0.15 * dice.white()).exp()
+    points = dice.specks(dice.log_uniform(3e-4, 8e-3)) * peaks * (2 * math.pi * width.square())
+    nebula = filtered(rgb, dice.blur(dice.log_uniform(1.5, 8))) * dice.log_uniform(0.1, 10)
+    return filtered(points, dice.blur(width)) + noise_level * (nebula + dice.uniform(0, 20))
