@@ -10,7 +10,8 @@
 
 #define ROUNDS 3
 #define MIN_BLOCKS 16
-#define MIN_BLOCKS_PER_LEVEL 400
+#define MIN_BLOCKS_PER_LEVEL 200
+#define MIN_ENERGY (SG_MIN_DEVIATION * SG_MIN_DEVIATION / 4)
 #define MIN_AMPLITUDE 0.01F
 
 typedef float Rings[SG_RINGS];
@@ -18,23 +19,30 @@ typedef float Rings[SG_RINGS];
 typedef struct {
     const SgBlock *blocks;
     int count;
-    int channel;
+    int channel, scale;
     const float *variances; /* what each block's energies are divided by; NULL for 1 */
 } Blocks;
 
 /* Weights that make a block's score 1 when its energies equal `rings`. Rings that hold little of
  * the noise count for little: in a JPEG they are mostly rounding. */
-static void find_weights(const Rings rings, Rings weights)
+static void find_weights(const Rings rings, int channel, Rings weights)
 {
     float strongest = 0, total = 0;
     for (int r = 0; r < SG_RINGS; r++)
         strongest = MAX(strongest, rings[r]);
+    float rp = channel ? T(ringpowc, 0) : T(ringpow, 0.5), eps = channel ? T(epsc, 0.3) : T(eps, 0.05);
     for (int r = 0; r < SG_RINGS; r++) {
-        weights[r] = powf(r + 1, T(ringpow, 0)) / (rings[r] + T(eps, 0.1) * strongest);
+        weights[r] = powf(r + 1, rp) / (rings[r] + eps * strongest);
         total += weights[r] * rings[r];
     }
     for (int r = 0; r < SG_RINGS; r++)
         weights[r] /= total;
+}
+
+static float energy(const Blocks *set, int index, int half, int ring)
+{
+    float value = set->blocks[index].energy[set->channel][half][ring];
+    return set->variances ? value / set->variances[index] : value;
 }
 
 static float score(const Blocks *set, int index, int half, const Rings weights)
@@ -58,19 +66,22 @@ static int bin_of(float value)
 
 typedef struct {
     float variance; /* the score of pure noise */
-    int last_bin;   /* halves that score up to here are flat */
-    float share;    /* of the halves that are */
+    float share;    /* of the halves that are flat */
+    Rings rings;    /* their mean energies */
 } Flat;
 
-#define MAX_HALF_RATIO 6 /* an edge can hide from one half, but noise does not differ so much */
+/* An edge can hide from one half, but noise does not differ so much. */
+static float half_ratio(const Blocks *set) { return set->channel ? T(hrc, 6) : T(hr, 6); }
 
-/* Starts from the flattest few, and takes in more for as long as they score like noise. */
-static Flat find_flat(const Blocks *set, const Rings weights)
+/* Starts from the flattest few, and takes in more for as long as they score like noise. Returns
+ * the last bin taken. */
+static int find_flat_bins(const Blocks *set, const Rings weights, float *variance)
 {
     g_autofree int *counts = g_new0(int, BINS);
     g_autofree double *sums = g_new0(double, BINS);
-    int least = MAX((int)(T(least, 0.03) * SG_HALVES * set->count), MIN_BLOCKS), count = 0;
-    float reach = set->channel ? T(tc, 1.0) : T(t, 1.0);
+    float least_share = set->scale ? (set->channel ? T(leastcc, 0.2) : T(leastcy, 0.03)) : set->channel ? T(leastc, 0.6) : T(least, 0.08);
+    int least = MAX((int)(MIN(least_share, 0.95F) * SG_HALVES * set->count), MIN_BLOCKS), count = 0;
+    float reach = set->channel ? T(tc, 1.5) : T(t, 1.0), ratio = half_ratio(set);
     double sum = 0;
     int bin = 0;
 
@@ -78,46 +89,48 @@ static Flat find_flat(const Blocks *set, const Rings weights)
         float scores[SG_HALVES] = {score(set, i, 0, weights), score(set, i, 1, weights)};
         for (int half = 0; half < SG_HALVES; half++) {
             counts[bin_of(scores[half])]++;
-            sums[bin_of(scores[half])] += MIN(scores[!half], MAX_HALF_RATIO * scores[half]);
+            sums[bin_of(scores[half])] += MIN(scores[!half], ratio * scores[half]);
         }
     }
     for (; bin < BINS && (count < least || bin <= bin_of(reach * (float)(sum / count))); bin++) {
         count += counts[bin];
         sum += sums[bin];
     }
-    return (Flat){(float)(sum / count), bin - 1, (float)count / (float)(SG_HALVES * set->count)};
+    *variance = (float)(sum / count);
+    return bin - 1;
 }
 
-/* Replaces `rings` by the mean energies of the flat blocks. Returns the share of those. */
-static float measure_rings(const Blocks *set, Rings rings)
+/* `expected` is the noise's shape, as far as it is known. */
+static Flat find_flat(const Blocks *set, const Rings expected)
 {
     Rings weights;
-    double sums[SG_RINGS] = {0};
+    Flat flat = {0};
     int count = 0;
 
-    find_weights(rings, weights);
-    Flat flat = find_flat(set, weights);
+    find_weights(expected, set->channel, weights);
+    int last_bin = find_flat_bins(set, weights, &flat.variance);
+    float most = half_ratio(set) * flat.variance;
     for (int i = 0; i < set->count; i++) {
         float scores[SG_HALVES] = {score(set, i, 0, weights), score(set, i, 1, weights)};
         for (int half = 0; half < SG_HALVES; half++) {
-            if (bin_of(scores[!half]) > flat.last_bin ||
-                scores[half] > MAX_HALF_RATIO * flat.variance)
+            if (bin_of(scores[!half]) > last_bin || scores[half] > most)
                 continue;
             for (int r = 0; r < SG_RINGS; r++)
-                sums[r] += set->blocks[i].energy[set->channel][half][r] / set->variances[i];
+                flat.rings[r] += energy(set, i, half, r);
             count++;
         }
     }
-    for (int r = 0; r < SG_RINGS && count > 0; r++)
-        rings[r] = MAX((float)(sums[r] / count), 1e-8F);
-    return flat.share;
+    for (int r = 0; r < SG_RINGS; r++)
+        flat.rings[r] = MAX(flat.rings[r] / (float)MAX(count, 1), MIN_ENERGY);
+    flat.share = (float)count / (float)(SG_HALVES * set->count);
+    return flat;
 }
 
 /* Cuts blocks, sorted by brightness, into runs of equal length. */
 static Blocks level_run(const GArray *blocks, int channel, int index, int count)
 {
     int first = (int)(blocks->len * index / count), end = (int)(blocks->len * (index + 1) / count);
-    return (Blocks){&g_array_index(blocks, SgBlock, first), end - first, channel, NULL};
+    return (Blocks){&g_array_index(blocks, SgBlock, first), end - first, channel, 0, NULL};
 }
 
 /* An axis on which the noise's logarithm changes with a slope of 1 at most. A display curve also
@@ -130,6 +143,17 @@ static float contrast_between(float a, float b, float floor, gboolean is_linear)
     return contrast;
 }
 
+/* The ratio of two sets of energies varies by this factor from ring to ring. */
+static float shape_difference(const Rings a, const Rings b)
+{
+    float least = G_MAXFLOAT, most = 0;
+    for (int r = 0; r < SG_RINGS; r++) {
+        least = MIN(least, a[r] / b[r]);
+        most = MAX(most, a[r] / b[r]);
+    }
+    return most / least;
+}
+
 /* Some brightnesses occur only in texture. They show by being louder than the others allow, and
  * take their level from their neighbours. */
 static void measure_levels(SgProfile *profile, const GArray *blocks, int channel, const Rings rings)
@@ -137,43 +161,50 @@ static void measure_levels(SgProfile *profile, const GArray *blocks, int channel
     SgLevels *levels = &profile->levels;
     SgLevels trusted = {0};
     Flat flats[SG_MAX_LEVEL_POINTS];
-    Rings weights;
 
-    find_weights(rings, weights);
     for (int i = 0; i < levels->count; i++) {
         Blocks run = level_run(blocks, channel, i, levels->count);
-        flats[i] = find_flat(&run, weights);
+        flats[i] = find_flat(&run, rings);
     }
+    float tol = channel ? T(tolc, 2) : T(tol, 1.3), shape = T(shape, 2), quorum = channel ? T(quorumc, 0.4) : T(quorum, 0.1);
     for (int i = 0; i < levels->count; i++) {
-        float deviation = MAX(sqrtf(flats[i].variance), SG_MIN_DEVIATION / 2);
-        float slope = flats[i].share > T(conf, 0.25) ? T(slope1, 1) : T(slope0, 0.5);
-        gboolean is_texture = FALSE;
+        float deviation = sqrtf(MAX(flats[i].variance, MIN_ENERGY));
+        gboolean conf = flats[i].share > T(conf, 0.25);
+        float slope = conf ? T(slope1, 1) : T(slope0, 0.5);
+        int votes = 0;
 
         for (int other = 0; other < levels->count; other++) {
-            float quieter = MAX(sqrtf(flats[other].variance), SG_MIN_DEVIATION / 2);
+            float quieter = sqrtf(MAX(flats[other].variance, MIN_ENERGY));
             float contrast = contrast_between(levels->brightness[i], levels->brightness[other],
                                               quieter, profile->is_linear);
-            is_texture |= deviation > T(tol, 1.3) * quieter * expf(slope * contrast);
+            votes += deviation > tol * quieter * expf(slope * contrast) &&
+                     shape_difference(flats[i].rings, flats[other].rings) > shape;
         }
-        if (!is_texture) {
+        if (votes <= quorum * levels->count) {
             trusted.brightness[trusted.count] = levels->brightness[i];
             trusted.deviation[0][trusted.count++] = deviation;
         }
     }
     for (int i = 0; i < levels->count; i++)
         levels->deviation[channel][i] = sg_level_at(&trusted, 0, levels->brightness[i]);
+    float mean = 0, pull = channel ? T(pullc, 0) : T(pull, 0);
+    for (int i = 0; i < levels->count; i++)
+        mean += levels->deviation[channel][i] / levels->count;
+    for (int i = 0; i < levels->count; i++)
+        levels->deviation[channel][i] = MAX(levels->deviation[channel][i], pull * mean);
 }
 
-static float measure_scale(const SgProfile *profile, const GArray *blocks, int channel, Rings rings)
+static void measure_rings(const SgProfile *profile, const GArray *blocks, int channel, int scale, Rings rings)
 {
     g_autofree float *variances = g_new(float, blocks->len);
-    Blocks set = {(const SgBlock *)blocks->data, (int)blocks->len, channel, variances};
+    Blocks set = {(const SgBlock *)blocks->data, (int)blocks->len, channel, scale, variances};
 
     for (int i = 0; i < set.count; i++) {
         float level = sg_level_at(&profile->levels, channel, set.blocks[i].brightness);
         variances[i] = level * level;
     }
-    return measure_rings(&set, rings);
+    Flat flat = find_flat(&set, rings);
+    memcpy(rings, flat.rings, sizeof(Rings));
 }
 
 /* The spectrum's points: the two lowest rings of each coarse scale, then the full size's rings. */
@@ -201,20 +232,23 @@ static void predict_rings(const float *amplitude, int scale, Rings rings)
  * only a part of the steepest one before it. */
 static void limit_rise(float *amplitude, int channel)
 {
-    float steepest = 0;
+    const float *frequencies = sg_spectrum_frequencies;
+    float allowed = 0;
+
     for (int i = SG_SPECTRUM_POINTS - 2; i >= 0; i--) {
-        float span = logf(sg_spectrum_frequencies[i + 1] / sg_spectrum_frequencies[i]);
+        float span = logf(frequencies[i + 1] / frequencies[i]);
         float slope = logf(amplitude[i] / amplitude[i + 1]) / span;
-        if (i <= T(limfrom, 2))
-            slope = MIN(slope, (channel ? T(risec, 0.7) : T(rise, 0.5)) * steepest + (channel ? T(basec, 0.2) : T(base, 0.1)));
+        allowed *= expf(-span * (channel ? T(risec, 0.7) : T(rise, 1.7)));
+        if (i <= (channel ? 1 : 2))
+            slope = CLAMP(slope, MIN(allowed * (channel ? T(lowc, 0.5) : T(low, 0.3)), allowed), allowed + (channel ? T(basec, 0.2) : T(base, 0.1)));
         amplitude[i] = amplitude[i + 1] * expf(slope * span);
-        steepest = i >= 2 ? MAX(steepest, slope) : MAX(slope, 0);
+        allowed = MAX(allowed, slope);
     }
 }
 
 /* A block's coefficients leak across frequencies, so correct the spectrum until it predicts what
  * was measured. Points below `first_point` were not measured. */
-static void fit_spectrum(Rings measured[SG_SAMPLE_SCALES], int first_point, float *amplitude)
+static void fit_spectrum(Rings measured[SG_SAMPLE_SCALES], int first_point, int channel, float *amplitude)
 {
     const int corrections = 4;
     float target[SG_SPECTRUM_POINTS];
@@ -230,6 +264,7 @@ static void fit_spectrum(Rings measured[SG_SAMPLE_SCALES], int first_point, floa
         for (int i = SG_SPECTRUM_POINTS - 1; i >= 0; i--)
             amplitude[i] = i < first_point ? amplitude[i + 1]
                                            : amplitude[i] * sqrtf(target[i] / points[i]);
+        limit_rise(amplitude, channel);
     }
 }
 
@@ -243,15 +278,14 @@ static void measure_channel(SgProfile *profile, GArray *blocks[SG_SAMPLE_SCALES]
         predict_rings(amplitude, scale, rings[scale]);
     for (int round = 0; round < ROUNDS; round++) {
         measure_levels(profile, blocks[0], channel, rings[0]);
-        measure_scale(profile, blocks[0], channel, rings[0]);
+        measure_rings(profile, blocks[0], channel, 0, rings[0]);
     }
     for (int scale = 1; scale < SG_SAMPLE_SCALES && blocks[scale]->len >= MIN_BLOCKS; scale++) {
         for (int round = 0; round < 2; round++)
-            measure_scale(profile, blocks[scale], channel, rings[scale]);
+            measure_rings(profile, blocks[scale], channel, scale, rings[scale]);
         first_point--;
     }
-    fit_spectrum(rings, first_point, amplitude);
-    limit_rise(amplitude, channel);
+    fit_spectrum(rings, first_point, channel, amplitude);
 
     float total = sqrtf(sg_spectrum_variance(amplitude, 0)), sum = 0;
     for (int i = 0; i < SG_SPECTRUM_POINTS; i++)

@@ -39,7 +39,8 @@ SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const 
         for (int c = 0; c < profile->colors; c++) {
             float surviving = sqrtf(sg_spectrum_variance(profile->spectrum[c], s));
             scale->strength[c] = (float)(c == 0 ? settings->luminance : settings->color) / 100;
-            scale->strength[c] *= s ? (c ? T(cc, 1) : T(cy, 1)) : (c ? T(fc, 1) : T(fy, 1));
+            float coarseness = sg_clamp(logf(sg_spectrum_variance(profile->spectrum[c], 1) / 0.0977F) / logf(4), 0, 1);
+            surviving *= powf(s > 1 ? (c ? T(dc, 1.3) : T(dy, 1.2)) : s ? (c ? T(cc, 1.3) : T(cy, 1.2)) : (c ? T(fc, 1.3) : T(fy, 1.3)), coarseness) * (s ? T(cw, 1) : 1);
             for (int i = 0; i < scale->levels.count; i++)
                 scale->levels.deviation[c][i] *= surviving;
         }

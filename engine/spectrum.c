@@ -34,11 +34,13 @@ static float power_at(const float *amplitude, float frequency)
 /* The squared gain of a filter whose taps lie `spacing` pixels apart. */
 static float filter_power(const float *taps, int count, int spacing, float frequency)
 {
-    float real = 0, imaginary = 0;
+    float phase = 2 * (float)G_PI * frequency * (float)spacing;
+    float cosine = cosf(phase), sine = sinf(phase), real = 0, imaginary = 0;
+
     for (int i = 0; i < count; i++) {
-        float phase = 2 * (float)G_PI * frequency * (float)(i * spacing);
-        real += taps[i] * cosf(phase);
-        imaginary += taps[i] * sinf(phase);
+        float turned = real * sine + imaginary * cosine;
+        real = real * cosine - imaginary * sine + taps[i];
+        imaginary = turned;
     }
     return real * real + imaginary * imaginary;
 }
@@ -62,17 +64,30 @@ static void fill_responses(const float *taps, int count, int scale, int side, in
     }
 }
 
+/* Interpolates in a table by radius, which saves a logarithm and a power at each point. */
+static void fill_power(const float *amplitude, Response *power)
+{
+    float by_radius[3 * GRID / 2];
+
+    for (gsize i = 0; i < G_N_ELEMENTS(by_radius); i++)
+        by_radius[i] = power_at(amplitude, (float)i / (2 * GRID));
+    for (int y = 0; y < GRID; y++) {
+        for (int x = 0; x <= y; x++) {
+            float radius = sqrtf((float)(x * (x + 1) + y * (y + 1)) + 0.5F);
+            const float *below = &by_radius[(int)radius];
+            power[y][x] = power[x][y] =
+                below[0] + (radius - (float)(int)radius) * (below[1] - below[0]);
+        }
+    }
+}
+
 /* Returns float[count][count]: the integral for each vertical and horizontal response. */
 static float *integrate(const float *amplitude, Response *responses, int count)
 {
     g_autofree Response *power = g_new(Response, GRID);
     float *integrals = g_new(float, (gsize)count * count);
 
-    for (int y = 0; y < GRID; y++) {
-        for (int x = 0; x <= y; x++)
-            power[y][x] = power[x][y] =
-                power_at(amplitude, hypotf(grid_frequency(x), grid_frequency(y)));
-    }
+    fill_power(amplitude, power);
     for (int vertical = 0; vertical < count; vertical++) {
         Response folded = {0};
         for (int y = 0; y < GRID; y++) {

@@ -1,0 +1,13 @@
+/* Tests that every device must pass. `device` is "cpu" or "cuda". */
+#pragma once
+
+#include "engine/backend.h"
+
+void add_estimate_checks(const char *device);
+void add_geometry_checks(const char *device);
+void add_value_checks(const char *device);
+void add_slider_checks(const char *device);
+
+/* Holds each stage to its C reference. `new_backends` returns a GPtrArray of SgBackend that frees
+ * them, or skips the test and returns NULL. */
+void add_stage_checks(const char *device, GPtrArray *(*new_backends)(void));

@@ -1,0 +1,19 @@
+checks = static_library(
+  'checks',
+  'estimate-checks.c',
+  'geometry-checks.c',
+  'slider-checks.c',
+  'stage-checks.c',
+  'value-checks.c',
+  dependencies: base_dep,
+)
+
+foreach name, suite : {'cpu': 'engine', 'cuda': 'gpu'}
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: checks,
+    dependencies: [support_dep, stillgrain_dep],
+  )
+  test(name, program, suite: suite, protocol: 'tap', timeout: 600)
+endforeach

@@ -1,0 +1,101 @@
+/* Each setting does what its tooltip says. */
+#include "engine/pixel-math.h"
+#include "tests/engine/checks.h"
+#include "tests/support/trial.h"
+
+#define SIDE 128
+#define SIGMA (12 * LEVEL)
+
+typedef struct {
+    double luma, chroma; /* as shares of SIGMA */
+} Left;
+
+static Picture *new_flat_noise(void)
+{
+    Picture *noisy = picture_new(SIDE, SIDE, 3, FALSE);
+
+    picture_fill(noisy, picture_bounds(noisy), 0.5F);
+    picture_add_noise(noisy, picture_bounds(noisy), SIGMA, 1);
+    return noisy;
+}
+
+static Left noise_left(const char *settings, const char *more)
+{
+    g_autoptr(Picture) noisy = new_flat_noise();
+    g_autoptr(Picture) result = denoise(noisy, settings, more);
+
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        float *pixel = picture_at(result, i % SIDE, i / SIDE), opponent[SG_MAX_COLORS];
+        sg_load_opponent(pixel, result->format, opponent);
+        memcpy(pixel, opponent, sizeof opponent);
+    }
+    return (Left){picture_moments(result, picture_bounds(result), 0).deviation / SIGMA,
+                  picture_moments(result, picture_bounds(result), 1).deviation / SIGMA};
+}
+
+static void check_luminance_and_color(const char *settings)
+{
+    Left usual = noise_left(settings, ""), only_color = noise_left(settings, "luminance=0");
+    Left only_luminance = noise_left(settings, "color=0");
+
+    g_assert_cmpfloat(MAX(usual.luma, usual.chroma), <, 0.2);
+    assert_between(only_color.luma, 0.98, 1.02);
+    g_assert_cmpfloat(only_color.chroma, <, 0.2);
+    assert_between(only_luminance.chroma, 0.98, 1.02);
+    g_assert_cmpfloat(only_luminance.luma, <, 0.2);
+    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, 2 * usual.luma);
+    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, 2 * usual.chroma);
+}
+
+static void check_sigma(const char *settings)
+{
+    double too_low = noise_left(settings, "sigma=6").luma;
+    double right = noise_left(settings, "sigma=12").luma;
+
+    g_assert_cmpfloat(too_low, >, 2 * right);
+    g_assert_cmpfloat_with_epsilon(noise_left(settings, "sigma=6 luminance=200 color=200").luma,
+                                   right, 0.001);
+}
+
+static void check_grain(const char *settings)
+{
+    Left half = noise_left(settings, "grain=50");
+
+    assert_between(half.luma, 0.45, 0.6);
+    g_assert_cmpfloat_with_epsilon(half.chroma, noise_left(settings, "").chroma, 0.001);
+    assert_between(noise_left(settings, "grain=100").luma, 0.9, 1);
+}
+
+static void check_zero_changes_nothing(const char *settings)
+{
+    g_autoptr(Picture) as_float = new_flat_noise();
+
+    for (SgSampleType type = SG_SAMPLE_U8; type <= SG_SAMPLE_DOUBLE; type++) {
+        g_autoptr(Picture) noisy = picture_convert(as_float, type);
+        g_autoptr(Picture) result = denoise(noisy, settings, "luminance=0 color=0");
+        assert_same_bits(result, noisy);
+    }
+}
+
+static void check_better_quality_is_better(const char *settings)
+{
+    const char *const qualities[] = {"quality=fast", "quality=balanced", "quality=best"};
+    g_autoptr(Picture) clean = picture_new_photo(256, 256, 3);
+    g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
+    double least = picture_psnr(noisy, clean) + 12;
+
+    for (gsize q = 0; q < G_N_ELEMENTS(qualities); q++) {
+        g_autoptr(Picture) result = denoise(noisy, settings, qualities[q]);
+        g_assert_cmpfloat(picture_psnr(result, clean), >, least);
+        least = picture_psnr(result, clean);
+    }
+}
+
+void add_slider_checks(const char *device)
+{
+    add_for_each_method("sliders/luminance-and-color", device, check_luminance_and_color);
+    add_for_each_method("sliders/sigma", device, check_sigma);
+    add_for_each_method("sliders/grain", device, check_grain);
+    add_for_each_method("sliders/zero", device, check_zero_changes_nothing);
+    add_for_each_method("sliders/quality", device, check_better_quality_is_better);
+}

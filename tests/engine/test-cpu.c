@@ -1,0 +1,41 @@
+#include "engine/device-backend.h"
+#include "fallback/cpu-backend.h"
+#include "tests/engine/checks.h"
+#include "tests/support/trial.h"
+
+static GPtrArray *new_backends(void)
+{
+    GPtrArray *backends = g_ptr_array_new_with_free_func((GDestroyNotify)sg_backend_free);
+
+    for (int rank = 0; sg_cpu_stages_get(rank); rank++)
+        g_ptr_array_add(backends, sg_cpu_backend_new(sg_cpu_stages_get(rank), 3));
+    return backends;
+}
+
+static void check_thread_counts(const char *settings)
+{
+    const int counts[] = {1, 3, 8};
+    g_autoptr(Picture) clean = picture_new_photo(512, 512, 3);
+    g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
+    g_autoptr(Picture) expected = denoise(noisy, settings, "");
+
+    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++) {
+        g_autoptr(SgDevice) device =
+            sg_device_new_for_backend(sg_cpu_backend_new(sg_cpu_stages_get(0), counts[i]));
+        g_autoptr(Trial) trial = trial_new(noisy, "%s", settings);
+        trial_run_on(trial, device);
+        assert_same_bits(trial->result, expected);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    add_stage_checks("cpu", new_backends);
+    add_estimate_checks("cpu");
+    add_geometry_checks("cpu");
+    add_value_checks("cpu");
+    add_slider_checks("cpu");
+    add_for_each_method("repeatable", "cpu", check_thread_counts);
+    return g_test_run();
+}

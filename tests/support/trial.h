@@ -1,0 +1,32 @@
+/* Runs the engine on a picture. Any failure that is not asked for fails the test. */
+#pragma once
+
+#include "engine/memory-layer.h"
+#include "tests/support/picture.h"
+
+/* A job with all that it points to. Tests may change its parts before they run it. */
+typedef struct {
+    SgSettings settings;
+    SgProfile profile;
+    SgMemoryLayer memory;
+    SgJob job;
+    Picture *result; /* starts as a copy of the input */
+} Trial;
+
+/* The settings are words such as "method=nlm sigma=25". The input must outlive the trial. */
+Trial *trial_new(const Picture *input, const char *settings_format, ...) G_GNUC_PRINTF(2, 3);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* On the device that the settings name. The trial keeps the result. */
+const Picture *trial_run(Trial *trial);
+const Picture *trial_run_on(Trial *trial, SgDevice *device);
+
+/* Runs a whole job with `settings` and `more`, and gives the result away. */
+Picture *denoise(const Picture *input, const char *settings, const char *more);
+
+/* Where there is no NVIDIA card, marks the test as skipped and returns TRUE. */
+gboolean skip_without_card(void);
+
+/* Adds `test` below `path` once for each method, with settings such as "device=cpu method=nlm". */
+void add_for_each_method(const char *path, const char *device, void (*test)(const char *settings));
