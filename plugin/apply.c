@@ -16,16 +16,29 @@ static gboolean show_progress(double fraction, G_GNUC_UNUSED gpointer user_data)
     return TRUE;
 }
 
+/* Waits for the device's start. */
+static gboolean show_device(SgDevice *device, GError **error)
+{
+    SgDeviceStatus status;
+    if (!sg_device_get_status(device, &status, error))
+        return FALSE;
+    gimp_progress_set_text_printf("Denoising on %s. %s", status.name,
+                                  status.note ? status.note : "");
+    return TRUE;
+}
+
 gboolean sg_apply_render(GimpDrawable *drawable, SgRect rect, const SgSettings *settings,
                          SgDevice *device, SgNoiseFigures *noise, GError **error)
 {
-    g_autoptr(GeglBuffer) source = gimp_drawable_get_buffer(drawable);
-    SgLayer layer;
+    g_auto(SgSource) source;
     SgProfile profile;
 
-    gimp_progress_init("Denoising");
-    if (!sg_pixels_as_layer(source, &layer, error) ||
-        !sg_profile_obtain(&profile, settings, &layer, error))
+    gimp_progress_init("Measuring the noise");
+    if (!sg_source_open(&source, gimp_drawable_get_buffer(drawable), error))
+        return FALSE;
+    /* A card is still starting, so this time is free. */
+    sg_source_read_ahead(&source, rect);
+    if (!sg_profile_obtain(&profile, settings, &source.layer, error) || !show_device(device, error))
         return FALSE;
     noise->luminance = sg_profile_luminance_noise(&profile);
     noise->color = sg_profile_color_noise(&profile);
@@ -34,7 +47,7 @@ gboolean sg_apply_render(GimpDrawable *drawable, SgRect rect, const SgSettings *
     SgJob job = {
         .settings = settings,
         .profile = &profile,
-        .layer = &layer,
+        .layer = &source.layer,
         .rect = rect,
         .write = sg_pixels_write,
         .progress = show_progress,

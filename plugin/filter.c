@@ -105,7 +105,10 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode run_mode,
     GimpDrawable *drawable = sg_target_pick(drawables, &error);
     if (!drawable)
         return gimp_procedure_new_return_values(procedure, GIMP_PDB_EXECUTION_ERROR, error);
-    if (run_mode == GIMP_RUN_INTERACTIVE && !sg_dialog_run(procedure, config))
+    /* Buffers need none of GEGL's operations, and loading them is half of its start. */
+    if (run_mode != GIMP_RUN_INTERACTIVE)
+        g_setenv("GEGL_PATH", "", TRUE);
+    else if (!sg_dialog_run(procedure, config))
         return gimp_procedure_new_return_values(procedure, GIMP_PDB_CANCEL, NULL);
 
     /* As with GIMP's own filters a miss is no error, so a script can go through every layer. */

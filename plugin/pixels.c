@@ -2,6 +2,13 @@
 
 #include "engine/error.h"
 
+#include <string.h>
+
+/* 24 MP of 8-bit RGB, which takes about as long to fetch as CUDA takes to start. */
+#define READ_AHEAD_BYTES ((gsize)72 << 20)
+/* For the halo around a selection. A read that reaches further goes to GIMP. */
+#define READ_AHEAD_MARGIN_PX 256
+
 static gboolean find_sample_type(const Babl *format, SgSampleType *type)
 {
     static const char *const names[] = {
@@ -48,21 +55,60 @@ static gboolean describe_format(const Babl *format, SgFormat *description, GErro
     return TRUE;
 }
 
-static void read_pixels(SgRect rect, void *pixels, gsize stride_bytes, gpointer buffer)
+static void fetch(GeglBuffer *buffer, SgRect rect, void *pixels, gsize stride_bytes)
 {
     gegl_buffer_get(buffer, GEGL_RECTANGLE(rect.x, rect.y, rect.width, rect.height), 1.0, NULL,
                     pixels, (int)stride_bytes, GEGL_ABYSS_NONE);
 }
 
-gboolean sg_pixels_as_layer(GeglBuffer *buffer, SgLayer *layer, GError **error)
+static void read_pixels(SgRect rect, void *pixels, gsize stride_bytes, gpointer user_data)
 {
-    *layer = (SgLayer){
-        .width = gegl_buffer_get_width(buffer),
-        .height = gegl_buffer_get_height(buffer),
-        .read = read_pixels,
-        .user_data = buffer,
+    const SgSource *source = user_data;
+    gsize pixel_bytes = sg_pixel_bytes(source->layer.format);
+    SgRect held = source->held, known = sg_rect_intersect(rect, held);
+    int known_rows = known.y == rect.y && known.width == rect.width ? known.height : 0;
+    guint8 *row = pixels;
+
+    for (int y = rect.y; y < rect.y + known_rows; y++, row += stride_bytes) {
+        gsize first = (gsize)(y - held.y) * held.width + (rect.x - held.x);
+        memcpy(row, source->held_pixels + first * pixel_bytes, rect.width * pixel_bytes);
+    }
+    rect.y += known_rows;
+    rect.height -= known_rows;
+    if (rect.height > 0)
+        fetch(source->buffer, rect, row, stride_bytes);
+}
+
+gboolean sg_source_open(SgSource *source, GeglBuffer *buffer, GError **error)
+{
+    *source = (SgSource){
+        .layer = {.width = gegl_buffer_get_width(buffer),
+                  .height = gegl_buffer_get_height(buffer),
+                  .read = read_pixels,
+                  .user_data = source},
+        .buffer = buffer,
     };
-    return describe_format(gegl_buffer_get_format(buffer), &layer->format, error);
+    return describe_format(gegl_buffer_get_format(buffer), &source->layer.format, error);
+}
+
+void sg_source_clear(SgSource *source)
+{
+    g_clear_object(&source->buffer);
+    g_clear_pointer(&source->held_pixels, g_free);
+}
+
+void sg_source_read_ahead(SgSource *source, SgRect rect)
+{
+    SgRect bounds = {0, 0, source->layer.width, source->layer.height};
+    SgRect held = sg_rect_intersect(sg_rect_grow(rect, READ_AHEAD_MARGIN_PX), bounds);
+    gsize stride_bytes = held.width * sg_pixel_bytes(source->layer.format);
+
+    held.height = (int)MIN((gsize)held.height, READ_AHEAD_BYTES / stride_bytes);
+    source->held_pixels = g_try_malloc_n(held.height, stride_bytes);
+    if (source->held_pixels) {
+        fetch(source->buffer, held, source->held_pixels, stride_bytes);
+        source->held = held;
+    }
 }
 
 void sg_pixels_write(SgRect rect, const void *pixels, gsize stride_bytes, gpointer buffer)

@@ -5,9 +5,22 @@
 
 #include <gegl.h>
 
-/* Describes a buffer whose origin is (0, 0). The layer borrows it. Fails on a format other than
- * grey or RGB with straight alpha. */
-gboolean sg_pixels_as_layer(GeglBuffer *buffer, SgLayer *layer, GError **error);
+/* Must not move once it is open. */
+typedef struct {
+    SgLayer layer; /* for the engine */
+    GeglBuffer *buffer;
+    SgRect held; /* what was read ahead */
+    guint8 *held_pixels;
+} SgSource;
+
+/* Takes over a buffer whose origin is (0, 0), also on failure. Fails on a format other than grey or
+ * RGB with straight alpha. */
+gboolean sg_source_open(SgSource *source, GeglBuffer *buffer, GError **error);
+void sg_source_clear(SgSource *source);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgSource, sg_source_clear)
+
+/* Fetches a bounded number of the first rows that a job on `rect` will read. Call it once. */
+void sg_source_read_ahead(SgSource *source, SgRect rect);
 
 /* An SgWriteFunc whose user data is a GeglBuffer in the layer's format. */
 void sg_pixels_write(SgRect rect, const void *pixels, gsize stride_bytes, gpointer buffer);

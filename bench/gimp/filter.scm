@@ -6,6 +6,12 @@
 
 (define (number-from name) (string->number (getenv name)))
 
+(define PRECISION
+  (case (number-from "SG_BITS")
+    ((8) PRECISION-U8-NON-LINEAR)
+    ((16) PRECISION-U16-NON-LINEAR)
+    ((32) PRECISION-FLOAT-NON-LINEAR)))
+
 (define (layers-of image) (car (gimp-image-get-layers image)))
 
 ; Puts a copy of the picture at the offset, on a canvas that is no larger than needed.
@@ -29,8 +35,8 @@
     (gimp-image-flatten image)
     (if (not (= (car (gimp-image-get-base-type image)) RGB))
         (gimp-image-convert-rgb image))
-    (if (not (= (car (gimp-image-get-precision image)) PRECISION-U8-NON-LINEAR))
-        (gimp-image-convert-precision image PRECISION-U8-NON-LINEAR))
+    (if (not (= (car (gimp-image-get-precision image)) PRECISION))
+        (gimp-image-convert-precision image PRECISION))
     (tile! image (number-from "SG_WIDTH") (number-from "SG_HEIGHT"))
     (gimp-image-undo-enable image)
     image))

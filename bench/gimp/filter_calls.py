@@ -19,13 +19,14 @@ POLL_SECONDS = 0.005
 
 @dataclass(frozen=True)
 class Job:
-    """An 8-bit RGB picture, tiled up from `photo` and denoised with automatic settings."""
+    """An RGB picture, tiled up from `photo` and denoised with automatic settings."""
 
     photo: Path
     width: int
     height: int
     method: str
     device: str = "auto"
+    bits: int = 8  # of a sample: 8, 16, or 32 for float
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def call_filter(
             "SG_HEIGHT": str(job.height),
             "SG_METHOD": job.method,
             "SG_DEVICE": job.device,
+            "SG_BITS": str(job.bits),
             "SG_COUNT": str(count),
             "SG_CALLS": str(calls),
         }

@@ -29,6 +29,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--photo", type=Path, help="is tiled up to size (default: a generated picture)")
     add("--methods", nargs="+", choices=METHODS, default=METHODS)
     add("--device", default="auto", help="the filter's setting (default: auto)")
+    add("--bits", type=int, choices=[8, 16, 32], default=8, help="of a sample (default: 8)")
     add("--runs", type=int, default=7, help="timed calls for each method (default: 7)")
     add("--size", type=parse_size, default=(6000, 4000), help="to time (default: 6000x4000)")
     add(
@@ -115,7 +116,10 @@ def report_memory_on_cpu(jobs: list[Job]) -> None:
 
 def report(arguments: argparse.Namespace, photo: Path) -> None:
     width, height = arguments.size
-    jobs = [Job(photo, width, height, method, arguments.device) for method in arguments.methods]
+    jobs = [
+        Job(photo, width, height, method, arguments.device, arguments.bits)
+        for method in arguments.methods
+    ]
     is_on_card = False
     for job in jobs:
         save = arguments.save and arguments.save.with_stem(f"{arguments.save.stem}-{job.method}")

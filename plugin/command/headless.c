@@ -3,10 +3,13 @@
 #include <gio/gio.h>
 #include <glib-unix.h>
 #include <signal.h>
+#include <string.h>
 
 /* How GIMP brackets the error of a batch program. Under LANGUAGE=C it is not translated. */
 #define ERROR_START "batch command experienced an execution error:\n"
-#define ERROR_END "Stopping at failing batch command"
+#define ERROR_END "(?:\n\n|Stopping at failing batch command)"
+/* GIMP fills the rest of such a picture with gray, and only warns. */
+#define JPEG_CUT_SHORT "Premature end of JPEG file"
 
 typedef struct {
     GSubprocess *gimp;
@@ -50,14 +53,11 @@ static GBytes *wait_for_end(GSubprocess *gimp, GError **error)
     return output;
 }
 
-static void explain_failure(GBytes *output, GError **error)
+static void explain_failure(const char *text, GError **error)
 {
-    gsize size = 0;
-    const char *bytes = g_bytes_get_data(output, &size);
-    g_autofree char *text = g_utf8_make_valid(size ? bytes : "", (gssize)size);
-    g_autoptr(GRegex) pattern =
-        g_regex_new(ERROR_START "Error: (?:Procedure execution of \\S+ failed: )?(.*?)\\s*" ERROR_END,
-                    G_REGEX_DOTALL, G_REGEX_MATCH_DEFAULT, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(
+        ERROR_START "Error: (?:Procedure execution of \\S+ failed: )?(.*?)\\s*" ERROR_END,
+        G_REGEX_DOTALL, G_REGEX_MATCH_DEFAULT, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
     if (g_regex_match(pattern, text, G_REGEX_MATCH_DEFAULT, &match)) {
@@ -70,8 +70,8 @@ static void explain_failure(GBytes *output, GError **error)
 
 gboolean sg_headless_run(const char *program, char **environment, GError **error)
 {
-    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_subprocess_launcher_set_environ(launcher, environment);
     g_subprocess_launcher_setenv(launcher, "LANGUAGE", "C", TRUE);
 
@@ -83,8 +83,15 @@ gboolean sg_headless_run(const char *program, char **environment, GError **error
     g_autoptr(GBytes) output = wait_for_end(gimp, error);
     if (!output)
         return FALSE;
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(output, &size);
+    g_autofree char *text = g_utf8_make_valid(size ? bytes : "", (gssize)size);
     if (!g_subprocess_get_successful(gimp)) {
-        explain_failure(output, error);
+        explain_failure(text, error);
+        return FALSE;
+    }
+    if (strstr(text, JPEG_CUT_SHORT)) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, JPEG_CUT_SHORT ".");
         return FALSE;
     }
     return TRUE;

@@ -1,5 +1,6 @@
 /* stillgrain IN OUT [--setting value ...]
  * Options are checked here, because Script-Fu would run the default for a misspelt choice. */
+#include "engine/profile.h"
 #include "plugin/command/script.h"
 
 #include <locale.h>
@@ -32,6 +33,14 @@ static gboolean parse_options(char **words, SgSettings *settings, GError **error
     return sg_settings_check(settings, error);
 }
 
+/* Of a file that is missing, GIMP would only say that a value is out of range. */
+static gboolean check_profile(const SgSettings *settings, GError **error)
+{
+    SgProfile profile;
+    return !settings->profile || !*settings->profile ||
+           sg_profile_load(&profile, settings->profile, error);
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
@@ -43,7 +52,7 @@ int main(int argc, char **argv)
         g_printerr("Usage: stillgrain IN OUT [--setting value ...]\n");
         return EXIT_USAGE;
     }
-    if (!parse_options(argv + 3, &settings, &error)) {
+    if (!parse_options(argv + 3, &settings, &error) || !check_profile(&settings, &error)) {
         g_printerr("stillgrain: %s\n", error->message);
         return EXIT_USAGE;
     }

@@ -1,5 +1,6 @@
 command = executable(
   'stillgrain',
+  'export.c',
   'headless.c',
   'main.c',
   'script.c',

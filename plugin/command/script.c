@@ -1,5 +1,6 @@
 #include "plugin/command/script.h"
 
+#include "plugin/command/export.h"
 #include "plugin/command/headless.h"
 
 #include <errno.h>
@@ -7,26 +8,33 @@
 #include <glib/gstdio.h>
 
 /* File names and values reach the program as environment variables, so that no quoting can go
- * wrong. Its only variable text, at %s, is made of the names in the settings table.
- * JPEG gets quality 95, since GIMP's default of 90 puts visible noise back. */
+ * wrong. At the two %s stand the names of the settings table and the export expression.
+ * Exporting resets the Exif orientation, so the pixels have to be turned instead. */
 #define PROGRAM                                                                                    \
     "(let* ((image (car (gimp-file-load RUN-NONINTERACTIVE (getenv \"SG_INPUT\"))))"               \
-    "       (layers (car (gimp-image-get-layers image))))"                                         \
+    "       (layers (car (gimp-image-get-layers image)))"                                          \
+    "       (output (getenv \"SG_OUTPUT\")))"                                                      \
     "  (if (> (vector-length layers) 1)"                                                           \
     "    (error \"It has several layers or pages. Open it in GIMP and denoise each.\"))"           \
     "  (gimp-image-undo-disable image)"                                                            \
+    "  (gimp-selection-none image)"                                                                \
     "  (let ((values (plug-in-stillgrain #:run-mode RUN-NONINTERACTIVE #:image image"              \
     "                                    #:drawables layers %s)))"                                 \
-    "    (if (getenv \"SG_IS_JPEG\")"                                                              \
-    "      (file-jpeg-export #:run-mode RUN-NONINTERACTIVE #:image image"                          \
-    "                        #:file (getenv \"SG_OUTPUT\") #:quality 0.95)"                        \
-    "      (gimp-file-save RUN-NONINTERACTIVE image (getenv \"SG_OUTPUT\")))"                      \
+    "    (gimp-image-policy-rotate image FALSE)"                                                   \
+    "    %s"                                                                                       \
     "    (call-with-output-file (getenv \"SG_VALUES\")"                                            \
     "      (lambda (port)"                                                                         \
     "        (for-each (lambda (value) (display value port) (write-char #\\tab port)) values)))))"
 
 /* The procedure's return values, in its order. */
-enum { DEVICE_NAME, DEVICE_NOTE, LUMINANCE_NOISE, COLOR_NOISE, SECONDS, VALUE_COUNT };
+enum {
+    DEVICE_NAME,
+    DEVICE_NOTE,
+    LUMINANCE_NOISE,
+    COLOR_NOISE,
+    SECONDS,
+    VALUE_COUNT
+};
 
 /* NULL for a setting that has no value. */
 static const char *setting_to_text(const SgSettings *settings, const SgSetting *setting,
@@ -47,7 +55,7 @@ static const char *setting_to_text(const SgSettings *settings, const SgSetting *
 }
 
 /* Returns the program, and adds the variables that it takes the settings from. */
-static char *program_new(const SgSettings *settings, GStrv *environment)
+static char *program_new(const SgSettings *settings, const char *export, GStrv *environment)
 {
     g_autoptr(GString) arguments = g_string_new(NULL);
 
@@ -65,7 +73,7 @@ static char *program_new(const SgSettings *settings, GStrv *environment)
                                    : " #:%s (getenv \"%s\")",
                                setting->name, variable);
     }
-    return g_strdup_printf(PROGRAM, arguments->str);
+    return g_strdup_printf(PROGRAM, arguments->str, export);
 }
 
 static char *read_report(const char *path, GError **error)
@@ -135,22 +143,20 @@ char *sg_script_denoise_file(const char *input, const char *output, const SgSett
         set_file_error(error, "read", source);
         return NULL;
     }
+    g_autofree char *name = g_path_get_basename(target);
+    const char *export = sg_export_expression(name, error);
+    if (!export)
+        return NULL;
     g_autoptr(Scratch) scratch = scratch_new(target, error);
     if (!scratch)
         return NULL;
-    g_autofree char *name = g_path_get_basename(target);
     g_autofree char *draft = g_build_filename(scratch, name, NULL);
     g_autofree char *values = g_build_filename(scratch, "return-values", NULL);
-    gboolean is_jpeg = g_regex_match_simple("\\.(jpe?g|jpe)$", name, G_REGEX_CASELESS | G_REGEX_RAW,
-                                            G_REGEX_MATCH_DEFAULT);
 
-    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "SG_IS_JPEG");
-    environment = g_environ_setenv(environment, "SG_INPUT", source, TRUE);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "SG_INPUT", source, TRUE);
     environment = g_environ_setenv(environment, "SG_OUTPUT", draft, TRUE);
     environment = g_environ_setenv(environment, "SG_VALUES", values, TRUE);
-    if (is_jpeg)
-        environment = g_environ_setenv(environment, "SG_IS_JPEG", "yes", TRUE);
-    g_autofree char *program = program_new(settings, &environment);
+    g_autofree char *program = program_new(settings, export, &environment);
     if (!sg_headless_run(program, environment, error))
         return NULL;
 

@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-TEST_POINT = re.compile(r"^(not )?ok\b[ \d]*(?:- )?(.*?)(?: *# *(?i:skip)\S* *(.*))?$", re.MULTILINE)
+TEST_POINT = re.compile(
+    r"^(not )?ok\b[ \d]*(?:- )?(.*?)(?: *# *(?i:skip)\S* *(.*))?$", re.MULTILINE
+)
 PLAN = re.compile(r"^1\.\.(\d+)(?: *# *(?i:skip)\S* *(.*))?", re.MULTILINE)
 
 

@@ -14,6 +14,7 @@ Gegl.init(None)
 
 METHODS = ("bm3d", "nlm")
 U8 = Gimp.Precision.U8_NON_LINEAR
+EXECUTION_ERROR = Gimp.PDBStatusType.EXECUTION_ERROR
 SAMPLE_TYPES = {
     "u8": np.uint8,
     "u16": np.uint16,
@@ -39,6 +40,8 @@ def format_name(drawable):
 
 
 def _sample_type(drawable):
+    if drawable.is_indexed():
+        return np.uint8
     return SAMPLE_TYPES[Babl.format_get_encoding(drawable.get_format()).split()[-1]]
 
 
@@ -82,7 +85,9 @@ class FilterTest(unittest.TestCase):
     def new_layer(self, picture, precision=U8):
         """The only layer of a new image."""
         height, width, channels = picture.shape
-        return add_layer(self.new_image(width, height, 3 if channels > 2 else 1, precision), picture)
+        return add_layer(
+            self.new_image(width, height, 3 if channels > 2 else 1, precision), picture
+        )
 
     def call(self, image, drawables, settings):
         config = procedure().create_config()
@@ -106,13 +111,13 @@ class FilterTest(unittest.TestCase):
         self.denoise(layer, **settings)
         return read(layer)
 
-    def assert_refused(self, image, drawables, message, **settings):
+    def assert_refused(self, image, drawables, message, expected=EXECUTION_ERROR, **settings):
         """Expects an error that matches `message`, no changed pixel and no undo step."""
         before = [read(drawable) for drawable in drawables]
         image.clean_all()
-        status, *_ = self.call(image, drawables, settings)
-        self.assertEqual(status, Gimp.PDBStatusType.EXECUTION_ERROR)
-        self.assertRegex(Gimp.get_pdb().get_last_error(), message)
+        status, error, *_ = self.call(image, drawables, settings)
+        self.assertEqual(status, expected)
+        self.assertRegex(error, message)
         self.assertFalse(image.is_dirty())
         for drawable, pixels in zip(drawables, before, strict=True):
             np.testing.assert_array_equal(read(drawable), pixels)

@@ -104,7 +104,6 @@ class Arguments(FilterTest):
     def test_bad_profiles_are_refused(self):
         good = self.profile_file(white_profile(9))
         cases = {
-            "missing": ("absent", {"profile": good.get_parent().get_child("absent")}),
             "damaged": ("café", {"profile": self.profile_file(white_profile(9)[:120])}),
             "not local": ("not a local file", {"profile": Gio.File.new_for_uri("trash:///a")}),
             "with sigma": ("Set sigma to 0", {"profile": good, "sigma": 5}),
@@ -113,6 +112,16 @@ class Arguments(FilterTest):
             with self.subTest(case=case):
                 layer = self.new_layer(NOISY)
                 self.assert_refused(layer.get_image(), [layer], message, **settings)
+
+    def test_gimp_itself_refuses_a_missing_profile(self):
+        layer = self.new_layer(NOISY)
+        self.assert_refused(
+            layer.get_image(),
+            [layer],
+            "argument 'profile'",
+            Gimp.PDBStatusType.CALLING_ERROR,
+            profile=self.profile_file("").get_parent().get_child("absent"),
+        )
 
     def test_profile_of_another_encoding_is_refused(self):
         layer = self.new_layer(NOISY, Gimp.Precision.FLOAT_LINEAR)

@@ -12,6 +12,7 @@ from pictures import add_noise, gain_db, scene
 
 CLEAN = scene(120, 80)
 NOISY = add_noise(CLEAN, 15)
+WIDE_PROFILE = "/usr/share/color/icc/ghostscript/a98.icc"
 
 
 def save(picture, path, *options):
@@ -30,11 +31,22 @@ def load(path):
     return np.frombuffer(samples, ">u2").reshape(height, width, 3) / 65535
 
 
-def mark_as_turned(jpeg):
-    """Adds Exif orientation 6, which a camera writes when it is held upright."""
-    exif = b"Exif\0\0MM" + struct.pack(">HIHHHIHHI", 42, 8, 1, 0x0112, 3, 1, 6, 0, 0)
+def add_exif(jpeg):
+    """Adds the camera's make, and orientation 6, which it writes when it is held upright."""
+    make, orientation = (0x010F, 2, 4, b"Cam\0"), (0x0112, 3, 1, b"\0\6")
+    entries = b"".join(struct.pack(">HHI4s", *entry) for entry in [make, orientation])
+    exif = b"Exif\0\0MM" + struct.pack(">HIH", 42, 8, 2) + entries + bytes(4)
     data = jpeg.read_bytes()
     jpeg.write_bytes(data[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + data[2:])
+
+
+def camera_make(path):
+    command = ["magick", path, "-quiet", "-format", "%[exif:Make]%[tiff:make]", "info:"]
+    return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+
+
+def color_profile(path):
+    return subprocess.check_output(["magick", path, "icc:-"])
 
 
 class Command(unittest.TestCase):
@@ -75,12 +87,23 @@ class Command(unittest.TestCase):
         self.denoise(name, name)
         self.assertGreater(gain_db(CLEAN, NOISY, load(photo)), 4)
 
-    def test_turned_jpeg_stays_the_same_way_up(self):
-        photo, result = self.folder / "IMG_0001.JPG", self.folder / "clean.JPG"
-        save(NOISY, photo, "-quality", "98")
-        mark_as_turned(photo)
-        self.denoise(photo, result)
-        self.assertGreater(gain_db(np.rot90(CLEAN, -1), load(photo), load(result)), 4)
+    def test_orientation_exif_and_color_profile_are_kept(self):
+        photo = self.folder / "IMG_0001.JPG"
+        save(NOISY, photo, "-quality", "98", "-profile", WIDE_PROFILE)
+        add_exif(photo)
+        for name in ["clean.JPG", "clean.png", "clean.tif", "clean.webp"]:
+            with self.subTest(name=name):
+                result = self.folder / name
+                self.denoise(photo, result)
+                self.assertGreater(gain_db(np.rot90(CLEAN, -1), load(photo), load(result)), 4)
+                self.assertEqual(camera_make(result), "Cam")
+                self.assertEqual(color_profile(result), color_profile(photo))
+
+    def test_formats_that_only_gimp_reads_here(self):
+        for name in ["clean.xcf", "clean.exr"]:
+            with self.subTest(name=name):
+                self.denoise("in.png", name)
+                self.assertRegex(self.denoise(name, "out.png"), r"luminance [0-2]\.")
 
     def test_bad_options(self):
         for message, *options in [
@@ -90,6 +113,7 @@ class Command(unittest.TestCase):
             ("no setting", "--strength", "5"),
             ("needs a value", "--device"),
             ("is no option", "third.png"),
+            ("absent.*No such file", "--profile", "absent"),
         ]:
             with self.subTest(options=" ".join(options)):
                 self.assert_refused(2, message, "in.png", "out.png", *options)

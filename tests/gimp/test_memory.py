@@ -9,21 +9,22 @@ from filter_calls import Job, measure_host_peak, write_noisy_picture
 
 MEGABYTE = 1_000_000
 if os.environ.get("STILLGRAIN_FULL") == "1":
-    SMALL, LARGE, CAP_BYTES = (6000, 4000), (20000, 12000), 500 * MEGABYTE
+    SMALL, LARGE, BITS, CAP_BYTES = (6000, 4000), (20000, 12000), 8, 500 * MEGABYTE
 else:
-    SMALL, LARGE, CAP_BYTES = (2048, 1536), (4096, 3072), 250 * MEGABYTE
+    # In float, so that even the small one fills the buffer for reading ahead.
+    SMALL, LARGE, BITS, CAP_BYTES = (3072, 3072), (3072, 6144), 32, 450 * MEGABYTE
 
 
 class Memory(unittest.TestCase):
     def test_peak(self):
         photo = Path(self.enterContext(tempfile.TemporaryDirectory()), "photo.png")
         write_noisy_picture(photo)
-        added_image_bytes = 3 * (LARGE[0] * LARGE[1] - SMALL[0] * SMALL[1])
+        added_image_bytes = 3 * BITS / 8 * (LARGE[0] * LARGE[1] - SMALL[0] * SMALL[1])
         for method in ["bm3d", "nlm"]:
             with self.subTest(method=method):
                 # On the CPU, so that the driver's own memory does not count.
                 small, large = (
-                    measure_host_peak(Job(photo, *size, method, "cpu"))[1]
+                    measure_host_peak(Job(photo, *size, method, "cpu", BITS))[1]
                     for size in [SMALL, LARGE]
                 )
                 print(f"# {method}: {small / MEGABYTE:.0f} MB, then {large / MEGABYTE:.0f} MB")

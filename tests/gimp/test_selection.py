@@ -62,3 +62,14 @@ class Selection(FilterTest):
             self.denoise(layer)["luminance-noise"],
             self.denoise(self.offset_layer())["luminance-noise"],
         )
+
+    def test_layer_larger_than_what_is_read_ahead(self):
+        """Whole, its last rows come straight from GIMP. Selected, they are all read ahead."""
+        picture = add_alpha(add_noise(scene(2048, 1700), SIGMA))
+        precision, settings = Gimp.Precision.DOUBLE_NON_LINEAR, {"sigma": SIGMA, "quality": "fast"}
+        whole = self.denoised(picture, precision, **settings)
+        layer = self.new_layer(picture, precision)
+        layer.get_image().select_rectangle(Gimp.ChannelOps.REPLACE, 700, 1300, 500, 400)
+        self.denoise(layer, **settings)
+        part = np.s_[1300:, 700:1200]
+        np.testing.assert_allclose(read(layer)[part], whole[part], rtol=0, atol=0.5 * LEVEL)
