@@ -1,4 +1,6 @@
-"""Counts test cases in meson's JSON logs and in TAP files, and fails unless some ran and none failed.
+"""Counts test cases in meson's JSON logs and in TAP files.
+
+Fails if a case failed, or if a log has none that passed.
 
 Usage: summarize_tests.py LOG...
 """
@@ -6,7 +8,6 @@ Usage: summarize_tests.py LOG...
 import json
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -41,17 +42,19 @@ def read_tap(program: str, text: str, *, has_failed: bool = False) -> list[Case]
     return cases or [Case("skipped", program, plan[2] or "it has no cases")]
 
 
-def read_log(path: Path) -> Iterator[Case]:
+def read_log(path: Path) -> list[Case]:
     text = path.read_text(errors="replace") if path.exists() else ""
-    if not text:
-        yield Case("failed", str(path), "these tests did not run")
-    elif path.suffix == ".json":
+    if path.suffix == ".json":
+        cases = []
         for line in text.splitlines():
             test = json.loads(line)
             has_failed = test["result"] not in {"OK", "SKIP"}
-            yield from read_tap(test["name"], test["stdout"], has_failed=has_failed)
+            cases += read_tap(test["name"], test.get("stdout", ""), has_failed=has_failed)
     else:
-        yield from read_tap(path.stem, text)
+        cases = read_tap(path.stem, text)
+    if all(case.outcome == "skipped" for case in cases):
+        cases.append(Case("failed", path.name, "none of these tests ran"))
+    return cases
 
 
 def main() -> int:
@@ -63,7 +66,7 @@ def main() -> int:
     for case in skipped + failed:
         print(f"{case.outcome}: {case.name}" + (f" ({case.reason})" if case.reason else ""))
     print(f"{len(passed)} passed, {len(failed)} failed, {len(skipped)} skipped")
-    return 0 if passed and not failed else 1
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":
