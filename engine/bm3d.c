@@ -54,7 +54,7 @@ static void fill_tables(const SgScale *scale, void *memory)
         float shared = 2 * SG_PATCH_AREA * fmaxf(luma[i] / luma[0], 0);
         float length = hypotf(i % PENALTY_SIDE, i / PENALTY_SIDE);
         float overlap = sg_max(8 - i % PENALTY_SIDE, 0) * sg_max(8 - i / PENALTY_SIDE, 0);
-        tables->penalties[0][i] = T(pen1, 1) * shared + T(len1, 0) * length + T(ov1, 0) * overlap;
+        tables->penalties[0][i] = T(pen1, 0.8) * shared + T(len1, 0) * length + T(ov1, 0.5) * overlap;
         tables->penalties[1][i] = T(pen2, 0) * shared + T(len2, 0) * length + T(ov2, 0) * overlap;
     }
 }
@@ -142,7 +142,7 @@ static void record_pass(SgProgram *program, const SgScale *scale, int pass, SgPl
     filter.removed = new_sums(program, output.rect, noisy.channels);
     filter.weights = new_sums(program, corners, noisy.channels);
     filter.covariances = scale->tables + offsetof(Tables, covariances);
-    filter.variance_factor = filter.wiener ? T(mu, 0.7) : T(lam, 2.8) * T(lam, 2.8);
+    filter.variance_factor = filter.wiener ? T(mu, 0.48) : T(lam, 2.9) * T(lam, 2.9);
 
     SgOffset penalties = offsetof(Tables, penalties) + pass * sizeof((Tables *)NULL)->penalties[0];
     SgMatchArgs match = {guide, map.map, grid, scale->tables + penalties};

@@ -30,7 +30,7 @@ static void find_weights(const Rings rings, int channel, Rings weights)
     float strongest = 0, total = 0;
     for (int r = 0; r < SG_RINGS; r++)
         strongest = MAX(strongest, rings[r]);
-    float rp = channel ? T(ringpowc, 0) : T(ringpow, 0.5), eps = channel ? T(epsc, 0.3) : T(eps, 0.05);
+    float rp = channel ? T(ringpowc, 0) : T(ringpow, -1.5), eps = channel ? T(epsc, 0.45) : T(eps, 0.015);
     for (int r = 0; r < SG_RINGS; r++) {
         weights[r] = powf(r + 1, rp) / (rings[r] + eps * strongest);
         total += weights[r] * rings[r];
@@ -71,7 +71,7 @@ typedef struct {
 } Flat;
 
 /* An edge can hide from one half, but noise does not differ so much. */
-static float half_ratio(const Blocks *set) { return set->channel ? T(hrc, 6) : T(hr, 6); }
+static float half_ratio(const Blocks *set) { return set->channel ? T(hrc, 3.6) : T(hr, 2.3); }
 
 /* Starts from the flattest few, and takes in more for as long as they score like noise. Returns
  * the last bin taken. */
@@ -79,9 +79,9 @@ static int find_flat_bins(const Blocks *set, const Rings weights, float *varianc
 {
     g_autofree int *counts = g_new0(int, BINS);
     g_autofree double *sums = g_new0(double, BINS);
-    float least_share = set->scale ? (set->channel ? T(leastcc, 0.2) : T(leastcy, 0.03)) : set->channel ? T(leastc, 0.6) : T(least, 0.08);
+    float least_share = set->scale ? (set->channel ? T(leastcc, 0.25) : T(leastcy, 0.02)) : set->channel ? T(leastc, 0.5) : T(least, 0.08);
     int least = MAX((int)(MIN(least_share, 0.95F) * SG_HALVES * set->count), MIN_BLOCKS), count = 0;
-    float reach = set->channel ? T(tc, 1.5) : T(t, 1.0), ratio = half_ratio(set);
+    float reach = set->channel ? T(tc, 0.75) : T(t, 1.1), ratio = half_ratio(set);
     double sum = 0;
     int bin = 0;
 
@@ -166,11 +166,11 @@ static void measure_levels(SgProfile *profile, const GArray *blocks, int channel
         Blocks run = level_run(blocks, channel, i, levels->count);
         flats[i] = find_flat(&run, rings);
     }
-    float tol = channel ? T(tolc, 2) : T(tol, 1.3), shape = T(shape, 2), quorum = channel ? T(quorumc, 0.4) : T(quorum, 0.1);
+    float tol = channel ? T(tolc, 1.35) : T(tol, 1.3), shape = T(shape, 1.8), quorum = channel ? T(quorumc, 0.55) : T(quorum, 0.1);
     for (int i = 0; i < levels->count; i++) {
         float deviation = sqrtf(MAX(flats[i].variance, MIN_ENERGY));
         gboolean conf = flats[i].share > T(conf, 0.25);
-        float slope = conf ? T(slope1, 1) : T(slope0, 0.5);
+        float slope = conf ? T(slope1, 0.6) : T(slope0, 0.35);
         int votes = 0;
 
         for (int other = 0; other < levels->count; other++) {
@@ -187,7 +187,7 @@ static void measure_levels(SgProfile *profile, const GArray *blocks, int channel
     }
     for (int i = 0; i < levels->count; i++)
         levels->deviation[channel][i] = sg_level_at(&trusted, 0, levels->brightness[i]);
-    float mean = 0, pull = channel ? T(pullc, 0) : T(pull, 0);
+    float mean = 0, pull = channel ? T(pullc, 0.5) : T(pull, 0);
     for (int i = 0; i < levels->count; i++)
         mean += levels->deviation[channel][i] / levels->count;
     for (int i = 0; i < levels->count; i++)
@@ -238,9 +238,9 @@ static void limit_rise(float *amplitude, int channel)
     for (int i = SG_SPECTRUM_POINTS - 2; i >= 0; i--) {
         float span = logf(frequencies[i + 1] / frequencies[i]);
         float slope = logf(amplitude[i] / amplitude[i + 1]) / span;
-        allowed *= expf(-span * (channel ? T(risec, 0.7) : T(rise, 1.7)));
+        allowed *= expf(-span * (channel ? T(risec, 0.4) : T(rise, 1.3)));
         if (i <= (channel ? 1 : 2))
-            slope = CLAMP(slope, MIN(allowed * (channel ? T(lowc, 0.5) : T(low, 0.3)), allowed), allowed + (channel ? T(basec, 0.2) : T(base, 0.1)));
+            slope = CLAMP(slope, MIN(allowed * (channel ? T(lowc, 0) : T(low, 0.1)), allowed), allowed + (channel ? T(basec, 0.4) : T(base, 0.3)));
         amplitude[i] = amplitude[i + 1] * expf(slope * span);
         allowed = MAX(allowed, slope);
     }
@@ -268,6 +268,20 @@ static void fit_spectrum(Rings measured[SG_SAMPLE_SCALES], int first_point, int 
     }
 }
 
+static void normalize(SgProfile *profile, int channel)
+{
+    float *amplitude = profile->spectrum[channel], *deviation = profile->levels.deviation[channel];
+    float total = sqrtf(sg_spectrum_variance(amplitude, 0)), sum = 0;
+
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+        amplitude[i] = MAX(amplitude[i] / total, MIN_AMPLITUDE);
+    for (int i = 0; i < profile->levels.count; i++) {
+        deviation[i] *= total;
+        sum += deviation[i];
+    }
+    profile->typical_deviation[channel] = sum / (float)profile->levels.count;
+}
+
 static void measure_channel(SgProfile *profile, GArray *blocks[SG_SAMPLE_SCALES], int channel)
 {
     float *amplitude = profile->spectrum[channel], *deviation = profile->levels.deviation[channel];
@@ -287,14 +301,24 @@ static void measure_channel(SgProfile *profile, GArray *blocks[SG_SAMPLE_SCALES]
     }
     fit_spectrum(rings, first_point, channel, amplitude);
 
-    float total = sqrtf(sg_spectrum_variance(amplitude, 0)), sum = 0;
-    for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
-        amplitude[i] = MAX(amplitude[i] / total, MIN_AMPLITUDE);
-    for (int i = 0; i < profile->levels.count; i++) {
-        deviation[i] *= total;
-        sum += deviation[i];
+    float fl = amplitude[2] * (channel ? T(floorc, 0.3) : T(floor, 0.7));
+    for (int i = 3; i < SG_SPECTRUM_POINTS; i++)
+        amplitude[i] = MAX(amplitude[i], fl * powf(0.125F / sg_spectrum_frequencies[i], T(floorp, 0)));
+    normalize(profile, channel);
+    if (channel > 0) {
+        float least[SG_SPECTRUM_POINTS];
+        for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+            least[i] = T(ck, 1.1) * profile->spectrum[0][i] / (1 + powf(sg_spectrum_frequencies[i] / T(cf, 0.13), 2));
+        float share = sqrtf(sg_spectrum_variance(least, 0));
+        for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+            amplitude[i] = MAX(amplitude[i] * profile->typical_deviation[channel], least[i] * profile->typical_deviation[0]);
+        float total = sqrtf(sg_spectrum_variance(amplitude, 0));
+        for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+            amplitude[i] /= total;
+        for (int i = 0; i < profile->levels.count; i++)
+            deviation[i] = MAX(deviation[i], share * profile->levels.deviation[0][i]);
+        normalize(profile, channel);
     }
-    profile->typical_deviation[channel] = sum / (float)profile->levels.count;
 }
 
 static int compare_brightness(gconstpointer a, gconstpointer b)

@@ -16,7 +16,7 @@ typedef struct {
 
 static const Search searches[] = {
     [SG_QUALITY_FAST] = {5, 1},
-    [SG_QUALITY_BALANCED] = {10, 1},
+    [SG_QUALITY_BALANCED] = {10, 2},
     [SG_QUALITY_BEST] = {10, 3},
 };
 
@@ -71,7 +71,7 @@ static void fill_tables(const SgScale *scale, void *memory)
                                      covariance[c]);
         freedom[c] = degrees_of_freedom(covariance[c]);
         if (mean_level(levels, c) >= SG_MIN_DEVIATION)
-            share[c] = powf(freedom[c], T(sharepow, 1)) * (c ? T(cshare, 1) : 1);
+            share[c] = powf(freedom[c], T(sharepow, 1)) * (c ? T(cshare, 0.4) : 1);
         total += share[c];
     }
 
@@ -94,9 +94,9 @@ static void fill_tables(const SgScale *scale, void *memory)
             MAX(sqrtf(tables->levels.deviation[0][i]), 1 / SG_MAX_LEVEL_RANGE);
     for (int dy = 0; dy < SIDE; dy++) {
         for (int dx = 0; dx < SIDE; dx++)
-            tables->offsets[dy * SIDE + dx].falloff = T(fall, 0.028) * (float)(dx * dx + dy * dy);
+            tables->offsets[dy * SIDE + dx].falloff = T(fall, 0.021) * (float)(dx * dx + dy * dy);
     }
-    tables->sharpness = total > 0 ? T(sharp, 8) * powf(scatter * 49, -T(dofpow, 0.5)) : 0;
+    tables->sharpness = total > 0 ? (scale->index ? T(csharp, 1.8) : 1) * T(sharp, 7.6) * powf(scatter * 49, -T(dofpow, 0.1)) : 0;
 }
 
 static int halo_px(const SgScale *scale)

@@ -40,7 +40,7 @@ SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const 
             float surviving = sqrtf(sg_spectrum_variance(profile->spectrum[c], s));
             scale->strength[c] = (float)(c == 0 ? settings->luminance : settings->color) / 100;
             float coarseness = sg_clamp(logf(sg_spectrum_variance(profile->spectrum[c], 1) / 0.0977F) / logf(4), 0, 1);
-            surviving *= powf(s > 1 ? (c ? T(dc, 1.3) : T(dy, 1.2)) : s ? (c ? T(cc, 1.3) : T(cy, 1.2)) : (c ? T(fc, 1.3) : T(fy, 1.3)), coarseness) * (s ? T(cw, 1) : 1);
+            surviving *= powf(s > 1 ? (c ? T(dc, 1.1) : T(dy, 1.1)) : s ? (c ? T(cc, 1) : T(cy, 1.03)) : (c ? T(fc, 1.5) : T(fy, 1.22)), coarseness) * (s ? T(cw, 1.15) : 1);
             for (int i = 0; i < scale->levels.count; i++)
                 scale->levels.deviation[c][i] *= surviving;
         }
@@ -127,9 +127,9 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
     }
     for (int s = plan->scale_count - 1; s > 0; s--) {
         SgShrinkArgs difference = {denoised[s - 1], denoised[s], TRUE};
-        SgGrowArgs correction = {denoised[s], denoised[s - 1], {T(gy, 1), T(gc, 1), T(gc, 1)}, {0}};
+        SgGrowArgs correction = {denoised[s], denoised[s - 1], {T(gy, 0.7), T(gc, 0.87), T(gc, 0.87)}, {0}};
         float tot = 0;
-        for (int i = 0; i < 5; i++) tot += correction.taps[i] = expf(-powf((i - 2 + 0.25F) / T(gw, 0.8), 2) / 2);
+        for (int i = 0; i < 5; i++) tot += correction.taps[i] = expf(-powf((i - 2 + 0.25F) / T(gw, 0.9), 2) / 2);
         for (int i = 0; i < 5; i++) correction.taps[i] /= tot;
         sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, rects[s].wanted, .shrink = difference});
         sg_program_add(program, (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
