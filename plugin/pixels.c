@@ -103,6 +103,7 @@ void sg_source_read_ahead(SgSource *source, SgRect rect)
     SgRect held = sg_rect_intersect(sg_rect_grow(rect, READ_AHEAD_MARGIN_PX), bounds);
     gsize stride_bytes = held.width * sg_pixel_bytes(source->layer.format);
 
+    g_return_if_fail(stride_bytes > 0);
     held.height = (int)MIN((gsize)held.height, READ_AHEAD_BYTES / stride_bytes);
     source->held_pixels = g_try_malloc_n(held.height, stride_bytes);
     if (source->held_pixels) {

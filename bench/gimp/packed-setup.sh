@@ -2,7 +2,6 @@
 # shellcheck disable=SC2034  # The scripts that source this file use its variables.
 # Takes the place of scripts/lib/setup.sh in the pack, where all is set up and built already.
 
-# shellcheck source=scripts/lib/common.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 build=$repo/build
 

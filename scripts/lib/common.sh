@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2034  # The files that source this one use its variables.
+# shellcheck disable=SC2034  # Not every script uses every variable.
 # Places and messages that every script needs.
 
 repo=$(realpath -- "$(dirname -- "${BASH_SOURCE[0]}")/../..")

@@ -27,6 +27,7 @@ inside() {
 }
 
 # Installs what a build needs, and the packages given. Calls that come at once take turns.
+# shellcheck disable=SC2120  # Most callers need no more.
 set_up() {
     mkdir -p -- "$state" "$build"
     share "$build"

@@ -12,6 +12,7 @@ from pictures import add_noise, gain_db, scene
 
 CLEAN = scene(120, 80)
 NOISY = add_noise(CLEAN, 15)
+DATA = os.environ.get("STILLGRAIN_DATA")
 WIDE_PROFILE = "/usr/share/color/icc/ghostscript/a98.icc"
 
 
@@ -25,7 +26,7 @@ def save(picture, path, *options):
 
 def load(path):
     """As a viewer shows it."""
-    command = ["magick", "-", "-auto-orient", "-strip", "-depth", "16", "ppm:-"]
+    command = ["magick", "-quiet", "-", "-auto-orient", "-strip", "-depth", "16", "ppm:-"]
     _, size, _, samples = subprocess.check_output(command, input=path.read_bytes()).split(b"\n", 3)
     width, height = map(int, size.split())
     return np.frombuffer(samples, ">u2").reshape(height, width, 3) / 65535
@@ -41,12 +42,12 @@ def add_exif(jpeg):
 
 
 def camera_make(path):
-    command = ["magick", path, "-quiet", "-format", "%[exif:Make]%[tiff:make]", "info:"]
+    command = ["magick", "-quiet", path, "-format", "%[exif:Make]%[tiff:make]", "info:"]
     return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
 
 
 def color_profile(path):
-    return subprocess.check_output(["magick", path, "icc:-"])
+    return subprocess.check_output(["magick", "-quiet", path, "icc:-"])
 
 
 class Command(unittest.TestCase):
@@ -80,6 +81,13 @@ class Command(unittest.TestCase):
         self.assertGreater(gain_db(CLEAN, NOISY, result), 4)
         self.assertGreater(len(np.unique(result)), 1000)
         self.assertEqual(sorted(self.folder.iterdir()), [self.input, self.output])
+
+    @unittest.skipUnless(DATA, "STILLGRAIN_DATA names no folder of test photos")
+    def test_real_photo_with_nothing_set(self):
+        noisy = Path(DATA, "cc15", "d800_iso6400_1_noisy.png")
+        clean = noisy.with_name("d800_iso6400_1_clean.png")
+        self.denoise(noisy, "out.png")
+        self.assertGreater(gain_db(load(clean), load(noisy), load(self.output)), 2)
 
     def test_file_names_stay_text(self):
         name = "a \"b\" \\ (quit) ; $HOME 'é' %s %20\n雪.png"

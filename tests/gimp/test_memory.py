@@ -11,8 +11,8 @@ MEGABYTE = 1_000_000
 if os.environ.get("STILLGRAIN_FULL") == "1":
     SMALL, LARGE, BITS, CAP_BYTES = (6000, 4000), (20000, 12000), 8, 500 * MEGABYTE
 else:
-    # In float, so that even the small one fills the buffer for reading ahead.
-    SMALL, LARGE, BITS, CAP_BYTES = (3072, 3072), (3072, 6144), 32, 450 * MEGABYTE
+    # Narrow for small tiles, and in float so that both fill the buffer for reading ahead.
+    SMALL, LARGE, BITS, CAP_BYTES = (512, 12288), (512, 24576), 32, 250 * MEGABYTE
 
 
 class Memory(unittest.TestCase):
