@@ -11,18 +11,16 @@ from training.errors import InputError
 from training.levels import PATCH_PX, Levels, Patches
 from training.networks.adaptive import Adaptive
 from training.networks.estimator import Estimate, Estimator, Votes
-from training.networks.layers import Denoiser, Packed
+from training.networks.layers import Packed
 from training.planes import spread_chroma, to_opponent, to_rgb
 from training.profiles import Profile
 from training.weights import Network
 
-QUALITIES = ("balanced", "fast", "best")
 WINDOW_PX = 128
 MAX_WINDOWS = 96
 GOLDEN_RATIO = 0.6180339887
 MIN_STRENGTH = 0.5  # below this the network's change is faded instead
 MAX_CHANGE = 12  # in deviations of the noise
-BEST_FLIPS = ((), (3,), (2,), (2, 3))
 
 
 class Settings(NamedTuple):
@@ -83,16 +81,6 @@ def _find_noise(network: Network, planes: Tensor, profile: Profile | None) -> Es
     raise InputError("DnCNN does not measure noise: give it a sigma or a profile")
 
 
-def _run_flipped(denoiser: Denoiser, packed: Packed, code: Tensor, axes: tuple[int, ...]) -> Tensor:
-    count = denoiser.head.pixel_channels
-    pixels = functional.pixel_shuffle(packed.features[:, :count], denoiser.cell_px).flip(axes)
-    pixels = functional.pixel_unshuffle(pixels, denoiser.cell_px)
-    features = torch.cat([pixels, packed.features[:, count:].flip(axes)], 1)
-    features = features.contiguous(memory_format=torch.channels_last)
-    change: Tensor = denoiser(Packed(features, packed.level_map.flip(axes)), code)
-    return change.flip(axes)
-
-
 @torch.no_grad()
 def denoise(network: Network, image: Tensor, profile: Profile | None, settings: Settings) -> Result:
     """`image` is [1, 1 or 3, y, x]. Without a profile, the adaptive network measures the noise."""
@@ -102,16 +90,9 @@ def denoise(network: Network, image: Tensor, profile: Profile | None, settings: 
     strength = image.new_tensor([settings.luminance, settings.color]).view(1, 2, 1) / 100
     deviation = noise.levels.deviation * strength.clamp(min=MIN_STRENGTH)
 
-    denoiser: Denoiser
-    flips = BEST_FLIPS[:1]
-    if isinstance(network, Adaptive):
-        denoiser = network.fast if settings.quality == "fast" else network.balanced
-        flips = BEST_FLIPS if settings.quality == "best" else flips
-    else:
-        denoiser = network
+    denoiser = network.denoiser(settings.quality) if isinstance(network, Adaptive) else network
     packed = denoiser.pack(planes, Levels(noise.levels.brightness, deviation))
-    runs = [_run_flipped(denoiser, packed, noise.code, axes) for axes in flips]
-    change = torch.stack(runs).mean(0)[:, :, :height, :width]
+    change = denoiser(packed, noise.code)[:, :, :height, :width]
 
     level_map = functional.interpolate(packed.level_map, scale_factor=denoiser.cell_px)
     limit = MAX_CHANGE * spread_chroma(level_map)[:, :, :height, :width]

@@ -57,7 +57,7 @@ def _level_loss(votes: Votes, levels: Levels, batch: Batch) -> Tensor:
     def distance(deviation: Tensor) -> Tensor:
         return (((deviation + floor) / (truth + floor)).log().abs() * weights).mean()
 
-    return 0.5 * distance(levels.at(votes.patches.brightness)) + 0.1 * distance(votes.deviation)
+    return 0.33 * distance(levels.at(votes.patches.brightness)) + 0.07 * distance(votes.deviation)
 
 
 def dncnn_loss(network: Dncnn, batch: Batch, told: Profile) -> Tensor:
@@ -66,7 +66,7 @@ def dncnn_loss(network: Dncnn, batch: Batch, told: Profile) -> Tensor:
 
 
 def adaptive_loss(network: Adaptive, batch: Batch, told: Profile) -> Tensor:
-    """Both denoisers train with the one estimator, so a noise code serves every quality."""
+    """All denoisers train with the one estimator, so a noise code serves every quality."""
     dice = Dice(batch.noisy)
     votes: Votes = network.estimator(batch.noisy)
     estimate = votes.pool()
@@ -75,11 +75,7 @@ def adaptive_loss(network: Adaptive, batch: Batch, told: Profile) -> Tensor:
     deviation = torch.where(is_told[:, None], told.levels.deviation, estimate.levels.deviation)
     brightness = torch.where(is_told, told.levels.brightness, estimate.levels.brightness)
     code = torch.where(is_told, network.spectrum(told.spectrum), estimate.code)
-    packed = network.balanced.pack(
-        batch.noisy, Levels(brightness, deviation * _channel_mask(batch))
-    )
-    return (
-        _picture_loss(network.balanced(packed, code), batch)
-        + _picture_loss(network.fast(packed, code), batch) / 2
-        + _level_loss(votes, estimate.levels, batch)
-    )
+    levels = Levels(brightness, deviation * _channel_mask(batch))
+    packed = network.denoiser("balanced").pack(batch.noisy, levels)
+    losses = [_picture_loss(unet(packed, code), batch) for unet in network.denoisers.values()]
+    return torch.stack(losses).mean() + _level_loss(votes, estimate.levels, batch)

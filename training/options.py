@@ -5,7 +5,8 @@ import argparse
 import torch
 
 from training.errors import InputError
-from training.inference import QUALITIES, Settings
+from training.inference import Settings
+from training.networks.adaptive import SHAPES
 
 
 def positive(text: str) -> float:
@@ -34,7 +35,7 @@ def choose_device(name: str) -> torch.device:
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     defaults = Settings()
-    parser.add_argument("--quality", choices=QUALITIES, default=defaults.quality)
+    parser.add_argument("--quality", choices=SHAPES, default=defaults.quality)
     parser.add_argument("--luminance", type=percent, default=defaults.luminance)
     parser.add_argument("--color", type=percent, default=defaults.color)
 

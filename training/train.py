@@ -24,7 +24,6 @@ class Recipe(NamedTuple):
     architecture: type[Network]
     crop_px: int
     mixture: Mixture
-    all_grey: bool = False
 
 
 RECIPES = {
@@ -32,38 +31,28 @@ RECIPES = {
         Adaptive,
         128,
         [
-            (noise.camera, 20),
-            (noise.raw_conversion, 5),
-            (noise.grain, 4),
-            (noise.photons, 4),
+            (noise.camera, 23),
+            (noise.raw_conversion, 4),
+            (noise.grain, 3),
+            (noise.photons, 3),
             (noise.night_sky, 1),
-            (noise.gaussian, 8),
-            (noise.shaped_white, 3),
+            (noise.gaussian, 9),
+            (noise.shaped_white, 2),
             (noise.untouched, 3),
         ],
     ),
-    "dncnn-color": Recipe(
+    "dncnn": Recipe(
         Dncnn,
         96,
         [
-            (partial(noise.gaussian, grey=0.1), 24),
-            (noise.camera, 5),
+            (noise.gaussian, 23),
+            (noise.camera, 4),
+            (noise.raw_conversion, 1),
             (noise.grain, 1),
+            (noise.photons, 1),
+            (noise.night_sky, 1),
             (noise.shaped_white, 1),
-            (noise.night_sky, 1),
         ],
-    ),
-    "dncnn-grey": Recipe(
-        Dncnn,
-        96,
-        [
-            (partial(noise.gaussian, grey=1), 25),
-            (noise.camera, 3),
-            (noise.grain, 1),
-            (noise.photons, 2),
-            (noise.night_sky, 1),
-        ],
-        all_grey=True,
     ),
 }
 
@@ -97,8 +86,8 @@ def main() -> None:
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     photos = Photos(arguments.photos, (arguments.crop or recipe.crop_px) + MARGIN_PX, device)
 
-    def make_lesson() -> Lesson:
-        batch = make_batch(photos, recipe.mixture, recipe.all_grey)
+    def make_lesson(steps: int) -> Lesson:
+        batch = make_batch(photos, [(kind, count * steps) for kind, count in recipe.mixture])
         return batch, told_profile(batch)
 
     find_loss = (

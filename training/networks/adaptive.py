@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import cast
 
 from torch import Tensor, nn
 from torch.nn import functional
@@ -16,6 +17,14 @@ from training.networks.layers import (
     downsampling,
     to_level_rows,
 )
+
+
+# Widths, then residual blocks on the way down and on the way up, each from fine to coarse.
+SHAPES = {
+    "fast": ((32, 64, 96), (1, 1, 1), (1, 1)),
+    "balanced": ((48, 64, 128), (1, 2, 2), (1, 1)),
+    "best": ((64, 96, 128), (1, 2, 2), (1, 1)),
+}
 
 
 class Block(nn.Module):
@@ -75,5 +84,7 @@ class Adaptive(nn.Module):
         super().__init__()
         self.estimator = Estimator()
         self.spectrum = SpectrumCoder()
-        self.fast = UNet((32, 64, 96), (1, 1, 1), (1, 1))
-        self.balanced = UNet((64, 96, 128), (1, 2, 2), (1, 1))
+        self.denoisers = nn.ModuleDict({name: UNet(*shape) for name, shape in SHAPES.items()})
+
+    def denoiser(self, quality: str) -> UNet:
+        return cast(UNet, self.denoisers[quality])

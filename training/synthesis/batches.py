@@ -51,8 +51,8 @@ def _crop(images: Tensor) -> Tensor:
     dice = Dice(images)
     side_px = dice.side_px - MARGIN_PX
     steps = torch.arange(side_px, device=dice.device)
-    corner = dice.sometimes(0.7, dice.uniform(0, MARGIN_PX, 2), MARGIN_PX // 2).long()
-    is_turned = dice.coin(0.5)
+    corner = dice.sometimes(0.45, dice.uniform(0, MARGIN_PX, 2), MARGIN_PX // 2).long()
+    is_turned = dice.coin(0.35)
     y = corner[:, :1] + torch.where(is_turned, steps, steps[:, None])
     x = corner[:, 1:] + torch.where(is_turned, steps[:, None], steps)
     index = (y * dice.side_px + x).flatten(2).expand(-1, images.shape[1], -1)
@@ -66,12 +66,12 @@ def _draw_bars(like: Tensor) -> Tensor:
     return position < dice.sometimes(0.06, dice.uniform(0, 0.6))
 
 
-def make_batch(photos: Photos, mixture: Mixture, all_grey: bool = False) -> Batch:
+def make_batch(photos: Photos, mixture: Mixture) -> Batch:
     counts = [count for _, count in mixture]
-    crops = scenes.flatten(scenes.add_weave(photos.crops(sum(counts)), 0.02), 0.03)
+    crops = scenes.prefer_detail(photos.crops(sum(counts)), photos.crops(sum(counts)), 0.6)
+    crops = scenes.flatten(scenes.add_weave(crops, 0.02), 0.04)
     parts = [kind(part) for (kind, _), part in zip(mixture, crops.split(counts), strict=True)]
     shots = Shots(*map(torch.cat, zip(*parts, strict=True)))
-    shots = shots._replace(is_grey=shots.is_grey | all_grey)
     noisy, clean = _crop(torch.cat(_store(shots), 1)).chunk(2, 1)
     is_bar = _draw_bars(noisy)
     bar = Dice(noisy).coin(0.4).float()

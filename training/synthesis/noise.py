@@ -52,7 +52,14 @@ def _unevenness(luma: Tensor) -> Tensor:
     edges = torch.tanh(50 * filtered(detail, dice.blur(dice.uniform(1, 2.5))).clamp(min=0))
     field = unit_deviation(filtered(dice.white(1), dice.blur(dice.log_uniform(0.5, 30))))
     drift = (field * dice.sometimes(0.35, dice.uniform(0, 0.35))).exp()
-    return (1 + dice.sometimes(0.5, dice.uniform(0, 1)) * edges) * drift
+    return (1 + dice.sometimes(0.75, dice.uniform(0, 1.4)) * edges) * drift
+
+
+def _ripple(dice: Dice) -> Tensor:
+    """Real spectra are not Gaussians, so the network must not rely on that shape."""
+    width = dice.log_uniform(0.4, 4, 3)
+    band = dice.blur(width) - dice.blur(2 * width)
+    return (band * dice.uniform(-0.6, 0.6, 3)).exp()
 
 
 def camera(rgb: Tensor) -> Shots:
@@ -62,7 +69,9 @@ def camera(rgb: Tensor) -> Shots:
     sharpen = dice.sometimes(0.6, dice.uniform(0, 0.8)) * (1 - dice.blur(dice.uniform(0.8, 1.5)))
     luma_filter = dice.blur(dice.uniform(0.3, 1)) * (1 + sharpen)
     chroma_filter = torch.lerp(dice.blur(dice.log_uniform(1, 5)), luma_filter, dice.uniform(0, 0.2))
-    picture_chroma = (chroma_filter + dice.blur(dice.uniform(0.8, 2))) / 2
+    picture_chroma = torch.lerp(
+        dice.blur(dice.uniform(0.8, 2)), chroma_filter, dice.uniform(0.1, 0.7)
+    )
     clean = filtered(to_ycbcr(rgb), by_channel(luma_filter, picture_chroma))
 
     fine_grain = dice.sometimes(0.2, dice.uniform(0, 0.3))
@@ -70,8 +79,9 @@ def camera(rgb: Tensor) -> Shots:
     chroma_boost = 1 + dice.uniform(0, 0.6) * dice.blur(dice.log_uniform(4, 12))
     response = by_channel(
         luma_filter * luma_boost + fine_grain,
-        chroma_filter * chroma_boost * dice.log_uniform(0.5, 2.6),
+        chroma_filter * chroma_boost * dice.log_uniform(0.55, 2.8),
     )
+    response = response * _ripple(dice)
     white = dice.white()
     # Colour noise has a favoured axis, and is tied to luma noise.
     white = white + dice.uniform(-0.35, 0.35, 3) * white.roll(1, 1)
@@ -152,11 +162,11 @@ def _sharp_scene(rgb: Tensor) -> Tensor:
     return scenes.soften_chroma(rgb)
 
 
-def gaussian(rgb: Tensor, grey: float = 0.25) -> Shots:
+def gaussian(rgb: Tensor) -> Shots:
     """White noise of one deviation, on sharp pictures."""
     dice = Dice(rgb)
     clean = _sharp_scene(rgb)
-    is_grey = dice.coin(grey)
+    is_grey = dice.coin(0.33)
     white = dice.white()
     sigma = dice.sometimes(0.6, dice.uniform(10, 45), dice.log_uniform(2, 75))
     noisy = clean + torch.where(is_grey, white[:, :1], white) * sigma / 255

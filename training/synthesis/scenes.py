@@ -10,6 +10,15 @@ from training.synthesis.dice import Dice, filtered
 from training.synthesis.jpeg import by_channel, from_ycbcr, to_ycbcr
 
 
+def prefer_detail(first: Tensor, second: Tensor, chance: float) -> Tensor:
+    """Flat crops are common and teach little; fine texture is rare and is mistaken for noise."""
+    detail = [
+        (rgb[:, 1:2].diff(dim=3).abs() + 0.01).log().mean((2, 3), keepdim=True)
+        for rgb in (first, second)
+    ]
+    return torch.where(Dice(first).coin(chance) & (detail[1] > detail[0]), second, first)
+
+
 def enlarge(rgb: Tensor, zoom: Tensor) -> Tensor:
     """The photos were shrunk, so pixel for pixel they hold more detail than a camera's."""
     steps = (torch.arange(rgb.shape[3], device=rgb.device) * 2 + 1) / rgb.shape[3] - 1
