@@ -72,7 +72,7 @@ template <int GROUP> SG_INLINE void walsh(Stack &stack)
     }
 }
 
-template <int GROUP>
+template <int GROUP, bool WIENER>
 SG_INLINE void load_spectrum(const float *window, Exchange *exchange, Stack &stack)
 {
 #pragma unroll
@@ -84,9 +84,9 @@ SG_INLINE void load_spectrum(const float *window, Exchange *exchange, Stack &sta
     }
 #pragma unroll
     for (int g = 0; g < TEAM; g++) {
-        sg_dct(stack[g]);
+        sg_transform(sg_pass_basis(WIENER), stack[g]);
         transpose(exchange, stack[g]);
-        sg_dct(stack[g]);
+        sg_transform(sg_pass_basis(WIENER), stack[g]);
     }
     walsh<GROUP>(stack);
 }
@@ -158,7 +158,7 @@ SG_INLINE float find_losses(const Stack &pilot, float threshold, Stack &variance
     return kept * (2.0F / GROUP);
 }
 
-template <int GROUP>
+template <int GROUP, bool WIENER>
 SG_INLINE void add_patches(Stack &removed, float scale, Exchange *exchange, int *sums)
 {
     scale *= sg_window(team_lane());
@@ -166,9 +166,9 @@ SG_INLINE void add_patches(Stack &removed, float scale, Exchange *exchange, int 
 #pragma unroll
     for (int g = 0; g < TEAM; g++) {
         int *column = sums + exchange->corners[team_start() + g] + team_lane();
-        sg_inverse_dct(removed[g]);
+        sg_inverse_transform(sg_pass_basis(WIENER), removed[g]);
         transpose(exchange, removed[g]);
-        sg_inverse_dct(removed[g]);
+        sg_inverse_transform(sg_pass_basis(WIENER), removed[g]);
 #pragma unroll
         for (int y = 0; y < SG_PATCH; y++)
             atomicAdd(column + y * SG_MAX_REACH, (int)(removed[g][y] * (scale * sg_window(y))));
@@ -201,18 +201,18 @@ SG_INLINE void filter_group(uint8_t *memory, const SgFilterArgs *args, const Win
     __syncwarp();
 
     find_variances<GROUP>(covariances, exchange, losses);
-    load_spectrum<GROUP>(WIENER ? windows.pilot : windows.noisy, exchange, spectrum);
+    load_spectrum<GROUP, WIENER>(WIENER ? windows.pilot : windows.noisy, exchange, spectrum);
     float kept =
         find_losses<GROUP, WIENER>(spectrum, args->variance_factor * deviation * deviation, losses);
     if (WIENER)
-        load_spectrum<GROUP>(windows.noisy, exchange, spectrum);
+        load_spectrum<GROUP, WIENER>(windows.noisy, exchange, spectrum);
 #pragma unroll
     for (int k = 0; k < TEAM * SG_PATCH; k++)
         spectrum[k / SG_PATCH][k % SG_PATCH] *= losses[k / SG_PATCH][k % SG_PATCH];
 
     uint32_t weight =
         is_wanted ? sg_group_weight(kept, __ldg(covariances), deviation, args->unit[c]) : 0;
-    add_patches<GROUP>(spectrum, sg_removed_scale(weight, args->unit[c]) / GROUP, exchange,
+    add_patches<GROUP, WIENER>(spectrum, sg_removed_scale(weight, args->unit[c]) / GROUP, exchange,
                        windows.removed);
     if (is_wanted && sg_rect_contains(args->weights.rect, left, top))
         atomicAdd((uint32_t *)sg_element(memory, &args->weights, c, left, top), weight);

@@ -142,7 +142,5 @@ SG_INLINE void run(uint8_t *memory, const SgNlmArgs *args, SgRect domain)
 
 SG_NLM_KERNEL(gray, 1, 1)
 SG_NLM_KERNEL(gray, 1, 2)
-SG_NLM_KERNEL(gray, 1, 3)
 SG_NLM_KERNEL(rgb, 3, 1)
 SG_NLM_KERNEL(rgb, 3, 2)
-SG_NLM_KERNEL(rgb, 3, 3)

@@ -3,10 +3,16 @@
 #include "engine/method.h"
 #include "engine/patch-math.h"
 #include "engine/spectrum.h"
-#include "engine/tune.h"
 
 #define PASSES 2 /* hard threshold, then Wiener */
 #define PENALTY_SIDE (SG_MAX_RADIUS + 1)
+#define COARSE_RADIUS 7
+
+/* docs/architecture.md says how these were chosen. */
+#define THRESHOLD 2.75F /* in deviations */
+#define WIENER_CAUTION 0.6F
+#define SHARED_NOISE_PENALTY 0.8F
+#define OVERLAP_PENALTY 0.5F
 
 typedef struct {
     int step, radius, group;
@@ -14,49 +20,59 @@ typedef struct {
 
 static const Search searches[][PASSES] = {
     [SG_QUALITY_FAST] = {{6, 7, 8}, {6, 7, 8}},
-    [SG_QUALITY_BALANCED] = {{4, 11, 8}, {4, 11, 8}},
-    [SG_QUALITY_BEST] = {{3, 19, 16}, {3, 19, 16}},
+    [SG_QUALITY_BALANCED] = {{5, 11, 8}, {4, 11, 8}},
+    [SG_QUALITY_BEST] = {{4, 15, 16}, {3, 19, 16}},
 };
 
 typedef struct {
-    float covariances[SG_MAX_COLORS][SG_COVARIANCE_FLOATS];
+    float covariances[PASSES][SG_MAX_COLORS][SG_COVARIANCE_FLOATS];
     float penalties[PASSES][PENALTY_SIDE * PENALTY_SIDE];
 } Tables;
 
 static Search search_for(const SgScale *scale, int pass)
 {
     Search search = searches[scale->quality][pass];
-    if (pass) { search.step = T(step2, search.step); search.radius = T(r2, search.radius); search.group = T(g2, search.group); }
-    else { search.step = T(step1, search.step); search.radius = T(r1, search.radius); search.group = T(g1, search.group); }
     if (scale->index > 0)
-        search.radius = MIN(search.radius, T(rc, 7));
+        search.radius = MIN(search.radius, COARSE_RADIUS);
     return search;
+}
+
+static void fill_covariances(const SgScale *scale, int channel, SgBasis basis, float *covariances)
+{
+    const float *spectrum = scale->profile->spectrum[channel];
+    float variance = sg_spectrum_variance(spectrum, scale->index);
+
+    sg_spectrum_patch_covariance(spectrum, basis, scale->index, SG_COVARIANCE_SIDE, covariances);
+    for (int i = 0; i < SG_COVARIANCE_FLOATS; i++) {
+        int pair = i / SG_PATCH_AREA;
+        int apart = MAX(pair / SG_COVARIANCE_SIDE, pair % SG_COVARIANCE_SIDE);
+        covariances[i] *= apart < SG_COVARIANCE_SIDE - 1 ? 1 / variance : 0;
+    }
+}
+
+/* Patches that share noise look more alike than they are, and are worth less to a group. */
+static void fill_penalties(const SgScale *scale, float *penalties)
+{
+    float luma[PENALTY_SIDE * PENALTY_SIDE];
+
+    sg_spectrum_pixel_covariance(scale->profile->spectrum[0], scale->index, PENALTY_SIDE, luma);
+    for (int i = 0; i < PENALTY_SIDE * PENALTY_SIDE; i++) {
+        int overlap = MAX(SG_PATCH - i % PENALTY_SIDE, 0) * MAX(SG_PATCH - i / PENALTY_SIDE, 0);
+        penalties[i] = SHARED_NOISE_PENALTY * 2 * SG_PATCH_AREA * fmaxf(luma[i] / luma[0], 0) +
+                       OVERLAP_PENALTY * (float)overlap;
+    }
 }
 
 static void fill_tables(const SgScale *scale, void *memory)
 {
     Tables *tables = memory;
-    float luma[PENALTY_SIDE * PENALTY_SIDE];
 
-    for (int c = 0; c < scale->profile->colors; c++) {
-        const float *spectrum = scale->profile->spectrum[c];
-        float variance = sg_spectrum_variance(spectrum, scale->index);
-        sg_spectrum_patch_covariance(spectrum, scale->index, SG_COVARIANCE_SIDE,
-                                     tables->covariances[c]);
-        for (int i = 0; i < SG_COVARIANCE_FLOATS; i++) {
-            int pair = i / SG_PATCH_AREA;
-            int apart = MAX(pair / SG_COVARIANCE_SIDE, pair % SG_COVARIANCE_SIDE);
-            tables->covariances[c][i] *= apart < SG_COVARIANCE_SIDE - 1 ? 1 / variance : 0;
-        }
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (int c = 0; c < scale->profile->colors; c++)
+            fill_covariances(scale, c, sg_pass_basis(pass), tables->covariances[pass][c]);
     }
-    sg_spectrum_pixel_covariance(scale->profile->spectrum[0], scale->index, PENALTY_SIDE, luma);
-    for (int i = 0; i < PENALTY_SIDE * PENALTY_SIDE; i++) {
-        float shared = 2 * SG_PATCH_AREA * fmaxf(luma[i] / luma[0], 0);
-        float length = hypotf(i % PENALTY_SIDE, i / PENALTY_SIDE);
-        float overlap = sg_max(8 - i % PENALTY_SIDE, 0) * sg_max(8 - i / PENALTY_SIDE, 0);
-        tables->penalties[0][i] = T(pen1, 0.8) * shared + T(len1, 0) * length + T(ov1, 0.5) * overlap;
-        tables->penalties[1][i] = T(pen2, 0) * shared + T(len2, 0) * length + T(ov2, 0) * overlap;
-    }
+    fill_penalties(scale, tables->penalties[0]);
+    memset(tables->penalties[1], 0, sizeof tables->penalties[1]); /* the pilot has no noise */
 }
 
 /* A pixel is covered by the matches of references up to a radius and a patch away, and those read
@@ -141,8 +157,8 @@ static void record_pass(SgProgram *program, const SgScale *scale, int pass, SgPl
     map.map = filter.noise_map = sg_program_new_planes(program, grid.references, noisy.channels);
     filter.removed = new_sums(program, output.rect, noisy.channels);
     filter.weights = new_sums(program, corners, noisy.channels);
-    filter.covariances = scale->tables + offsetof(Tables, covariances);
-    filter.variance_factor = filter.wiener ? T(mu, 0.48) : T(lam, 2.9) * T(lam, 2.9);
+    filter.covariances = scale->tables + offsetof(Tables, covariances) + pass * sizeof((Tables *)NULL)->covariances[0];
+    filter.variance_factor = filter.wiener ? WIENER_CAUTION : THRESHOLD * THRESHOLD;
 
     SgOffset penalties = offsetof(Tables, penalties) + pass * sizeof((Tables *)NULL)->penalties[0];
     SgMatchArgs match = {guide, map.map, grid, scale->tables + penalties};

@@ -1,8 +1,10 @@
 engine_sources = files(
   'bm3d.c',
+  'caution.c',
   'device.c',
   'error.c',
   'estimate.c',
+  'flat.c',
   'memory-layer.c',
   'nlm.c',
   'pipeline.c',

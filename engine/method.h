@@ -10,7 +10,7 @@ typedef struct {
     SgRect layer; /* in this scale's pixels */
     SgQuality quality;
     const SgProfile *profile;
-    SgLevels levels;               /* the profile's, as far as they survive the halvings */
+    SgLevels levels;               /* to assume at this scale */
     float strength[SG_MAX_COLORS]; /* the sliders: 1 assumes the measured noise */
     SgOffset tables;               /* where the method's tables lie on the device */
 } SgScale;
@@ -34,6 +34,3 @@ static inline const SgMethod *sg_method_get(SgMethodId id)
 {
     return id == SG_METHOD_NLM ? &sg_nlm_method : &sg_bm3d_method;
 }
-
-/* Below this deviation, a channel counts as free of noise. */
-#define SG_MIN_DEVIATION 1e-9F

@@ -3,21 +3,27 @@
 #include "engine/method.h"
 #include "engine/patch-math.h"
 #include "engine/spectrum.h"
-#include "engine/tune.h"
 
 #define SIDE (SG_NLM_MAX_RADIUS + 1)
 #define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
 #define LUMA_MASK 1
 #define CHROMA_MASK 6
+#define COARSE_RADIUS 7
+
+/* docs/architecture.md says how these were chosen. */
+#define CHROMA_SAY 0.4F        /* in a distance, for each independent sample */
+#define FALLOFF 0.021F         /* halvings of the weight per squared pixel of offset */
+#define COARSE_SHARPENING 1.8F /* a smaller picture has more detail in a patch */
 
 typedef struct {
     int radius, spread;
+    float sharpness;
 } Search;
 
 static const Search searches[] = {
-    [SG_QUALITY_FAST] = {5, 1},
-    [SG_QUALITY_BALANCED] = {10, 2},
-    [SG_QUALITY_BEST] = {10, 3},
+    [SG_QUALITY_FAST] = {5, 1, 7},
+    [SG_QUALITY_BALANCED] = {10, 1, 7},
+    [SG_QUALITY_BEST] = {10, 2, 10},
 };
 
 typedef struct {
@@ -31,9 +37,10 @@ typedef struct {
 static Search search_for(const SgScale *scale)
 {
     Search search = searches[scale->quality];
-    search.radius = T(r1, search.radius); search.spread = T(spread, search.spread);
-    if (scale->index > 0)
-        search.radius = MIN(search.radius, T(rc, 7));
+    if (scale->index > 0) {
+        search.radius = MIN(search.radius, COARSE_RADIUS);
+        search.sharpness *= COARSE_SHARPENING;
+    }
     return search;
 }
 
@@ -64,14 +71,13 @@ static void fill_tables(const SgScale *scale, void *memory)
     Tables *tables = memory;
     const SgLevels *levels = &scale->levels;
     float covariance[SG_MAX_COLORS][SIDE * SIDE];
-    float share[SG_MAX_COLORS] = {0}, freedom[SG_MAX_COLORS] = {0}, total = 0, scatter = 0;
+    float share[SG_MAX_COLORS] = {0}, total = 0;
 
     for (int c = 0; c < scale->profile->colors; c++) {
         sg_spectrum_pixel_covariance(scale->profile->spectrum[c], scale->index, SIDE,
                                      covariance[c]);
-        freedom[c] = degrees_of_freedom(covariance[c]);
         if (mean_level(levels, c) >= SG_MIN_DEVIATION)
-            share[c] = powf(freedom[c], T(sharepow, 1)) * (c ? T(cshare, 0.4) : 1);
+            share[c] = degrees_of_freedom(covariance[c]) * (c > 0 ? CHROMA_SAY : 1);
         total += share[c];
     }
 
@@ -82,21 +88,20 @@ static void fill_tables(const SgScale *scale, void *memory)
             continue;
         float mean = mean_level(levels, c);
         share[c] /= total;
-        scatter += share[c] * share[c] / freedom[c];
         tables->channel_scale[c] = sqrtf(share[c] / 2) / (PATCH_SIDE * mean);
         for (int i = 0; i < levels->count; i++)
             tables->levels.deviation[0][i] += share[c] * powf(levels->deviation[c][i] / mean, 2);
         for (int i = 0; i < SIDE * SIDE; i++)
-            tables->offsets[i].expected += T(bias, 1) * share[c] * (1 - T(rho, 1) * covariance[c][i] / covariance[c][0]);
+            tables->offsets[i].expected += share[c] * (1 - covariance[c][i] / covariance[c][0]);
     }
     for (int i = 0; i < levels->count; i++)
         tables->levels.deviation[0][i] =
             MAX(sqrtf(tables->levels.deviation[0][i]), 1 / SG_MAX_LEVEL_RANGE);
     for (int dy = 0; dy < SIDE; dy++) {
         for (int dx = 0; dx < SIDE; dx++)
-            tables->offsets[dy * SIDE + dx].falloff = T(fall, 0.021) * (float)(dx * dx + dy * dy);
+            tables->offsets[dy * SIDE + dx].falloff = FALLOFF * (float)(dx * dx + dy * dy);
     }
-    tables->sharpness = total > 0 ? (scale->index ? T(csharp, 1.8) : 1) * T(sharp, 7.6) * powf(scatter * 49, -T(dofpow, 0.1)) : 0;
+    tables->sharpness = total > 0 ? search_for(scale).sharpness : 0;
 }
 
 static int halo_px(const SgScale *scale)

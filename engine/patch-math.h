@@ -66,11 +66,30 @@ SG_INLINE const float *sg_covariances(uint8_t *memory, const SgFilterArgs *args,
 /* Cutting the covariances off can make a variance negative: keep this share of a lone patch's. */
 #define SG_MIN_VARIANCE_SHARE 0.02F
 
-/* The orthonormal DCT-II by its definition. */
-SG_INLINE float sg_dct_basis(int frequency, int index)
+typedef enum {
+    SG_BASIS_HAAR,
+    SG_BASIS_DCT, /* type II */
+} SgBasis;
+
+/* The Wiener pass does better in another basis than its pilot came from. */
+SG_INLINE SgBasis sg_pass_basis(int wiener)
 {
-    float angle = 3.14159265F * (float)((2 * index + 1) * frequency) / (2 * SG_PATCH);
-    return sqrtf((frequency ? 2.0F : 1.0F) / SG_PATCH) * cosf(angle);
+    return wiener ? SG_BASIS_DCT : SG_BASIS_HAAR;
+}
+
+/* The orthonormal bases by their definitions, from coarse to fine. */
+SG_INLINE float sg_basis_value(SgBasis basis, int function, int index)
+{
+    if (function == 0)
+        return sqrtf(1.0F / SG_PATCH);
+    if (basis == SG_BASIS_DCT)
+        return sqrtf(2.0F / SG_PATCH) *
+               cosf(3.14159265F * (float)((2 * index + 1) * function) / (2 * SG_PATCH));
+
+    int count = function < 2 ? 1 : function < 4 ? 2 : 4, length = SG_PATCH / count;
+    if (index / length != function - count)
+        return 0;
+    return (index % length < length / 2 ? 1.0F : -1.0F) / sqrtf((float)length);
 }
 
 /* Kaiser, beta = 2, as in Dabov et al. 2007. */

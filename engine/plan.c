@@ -3,15 +3,12 @@
  * than they are; at half the size they can. */
 #include "engine/plan.h"
 
+#include "engine/caution.h"
 #include "engine/plane-math.h"
-#include "engine/spectrum.h"
-#include "engine/tune.h"
 
-static int count_scales(const SgProfile *profile)
-{
-    (void)profile;
-    return T(scales, 3);
-}
+/* The coarser result's share in those frequencies. A mean of the two beats either. */
+#define COARSE_LUMA_SHARE 0.7F
+#define COARSE_CHROMA_SHARE 0.87F
 
 static SgRect halve(SgRect rect)
 {
@@ -27,24 +24,22 @@ SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const 
     plan->method = sg_method_get(settings->method);
     plan->format = layer->format;
     plan->grain = (float)settings->grain / 100;
-    plan->scale_count = count_scales(profile);
+    plan->profile = sg_cautious_profile(profile);
 
     gsize scale_bytes = sg_memory_align(plan->method->table_bytes);
-    plan->table_bytes = scale_bytes * plan->scale_count;
+    plan->table_bytes = scale_bytes * SG_SCALES;
     plan->tables = g_malloc0(plan->table_bytes);
 
-    for (int s = 0; s < plan->scale_count; s++, bounds = halve(bounds)) {
-        SgScale *scale = &plan->scales[s];
-        *scale = (SgScale){s, bounds, settings->quality, profile, profile->levels, {0}, s * scale_bytes};
-        for (int c = 0; c < profile->colors; c++) {
-            float surviving = sqrtf(sg_spectrum_variance(profile->spectrum[c], s));
-            scale->strength[c] = (float)(c == 0 ? settings->luminance : settings->color) / 100;
-            float coarseness = sg_clamp(logf(sg_spectrum_variance(profile->spectrum[c], 1) / 0.0977F) / logf(4), 0, 1);
-            surviving *= powf(s > 1 ? (c ? T(dc, 1.1) : T(dy, 1.1)) : s ? (c ? T(cc, 1) : T(cy, 1.03)) : (c ? T(fc, 1.5) : T(fy, 1.22)), coarseness) * (s ? T(cw, 1.15) : 1);
-            for (int i = 0; i < scale->levels.count; i++)
-                scale->levels.deviation[c][i] *= surviving;
-        }
-        plan->method->fill_tables(scale, plan->tables + scale->tables);
+    for (int s = 0; s < SG_SCALES; s++, bounds = halve(bounds)) {
+        float luminance = (float)settings->luminance / 100, color = (float)settings->color / 100;
+        plan->scales[s] = (SgScale){.index = s,
+                                    .layer = bounds,
+                                    .quality = settings->quality,
+                                    .profile = &plan->profile,
+                                    .levels = sg_cautious_levels(&plan->profile, s),
+                                    .strength = {luminance, color, color},
+                                    .tables = s * scale_bytes};
+        plan->method->fill_tables(&plan->scales[s], plan->tables + s * scale_bytes);
     }
     return plan;
 }
@@ -79,9 +74,9 @@ typedef struct {
     SgRect noisy;
 } ScaleRects;
 
-static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_SCALES])
+static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_SCALES])
 {
-    int last = plan->scale_count - 1;
+    const int last = SG_SCALES - 1;
 
     rects[0].wanted = grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
     for (int s = 1; s <= last; s++)
@@ -98,7 +93,7 @@ static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_
 
 SgRect sg_plan_input_rect(const SgPlan *plan, SgRect tile)
 {
-    ScaleRects rects[SG_MAX_SCALES];
+    ScaleRects rects[SG_SCALES];
     find_rects(plan, tile, rects);
     return grow_inside(&plan->scales[0], rects[0].noisy, SG_FILL_RADIUS);
 }
@@ -107,11 +102,11 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
                     SgOffset output)
 {
     SgPixels pixels = {input, sg_plan_input_rect(plan, tile), plan->format};
-    ScaleRects rects[SG_MAX_SCALES];
-    SgPlanes noisy[SG_MAX_SCALES] = {0}, denoised[SG_MAX_SCALES] = {0};
+    ScaleRects rects[SG_SCALES];
+    SgPlanes noisy[SG_SCALES] = {0}, denoised[SG_SCALES] = {0};
 
     find_rects(plan, tile, rects);
-    for (int s = 0; s < plan->scale_count; s++) {
+    for (int s = 0; s < SG_SCALES; s++) {
         const SgScale *scale = &plan->scales[s];
         noisy[s] = sg_program_new_planes(program, rects[s].noisy, plan->format.colors);
         denoised[s] = sg_program_new_planes(program, rects[s].denoised, plan->format.colors);
@@ -125,12 +120,9 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
         plan->method->record(program, scale, plan->tables + scale->tables, noisy[s], denoised[s]);
         program->used = mark;
     }
-    for (int s = plan->scale_count - 1; s > 0; s--) {
+    for (int s = SG_SCALES - 1; s > 0; s--) {
         SgShrinkArgs difference = {denoised[s - 1], denoised[s], TRUE};
-        SgGrowArgs correction = {denoised[s], denoised[s - 1], {T(gy, 0.7), T(gc, 0.87), T(gc, 0.87)}, {0}};
-        float tot = 0;
-        for (int i = 0; i < 5; i++) tot += correction.taps[i] = expf(-powf((i - 2 + 0.25F) / T(gw, 0.9), 2) / 2);
-        for (int i = 0; i < 5; i++) correction.taps[i] /= tot;
+        SgGrowArgs correction = {denoised[s], denoised[s - 1], {COARSE_LUMA_SHARE, COARSE_CHROMA_SHARE, COARSE_CHROMA_SHARE}};
         sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, rects[s].wanted, .shrink = difference});
         sg_program_add(program, (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
     }

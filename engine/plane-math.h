@@ -28,6 +28,14 @@ SG_INLINE void sg_shrink_pixel(uint8_t *memory, const SgShrinkArgs *args, int x,
     }
 }
 
+/* A Gaussian of 0.9 coarse pixels around an even fine pixel; an odd one mirrors it. It is wider
+ * than interpolation needs, to leave out the coarse result's own ringing. */
+SG_INLINE float sg_grow_tap(int distance)
+{
+    const float taps[] = {0.0673F, 0.3148F, 0.4285F, 0.1698F, 0.0196F};
+    return taps[SG_GROW_RADIUS + distance];
+}
+
 SG_INLINE void sg_grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
 {
     for (int c = 0; c < args->fine.channels; c++) {
@@ -35,8 +43,8 @@ SG_INLINE void sg_grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int
         for (int j = -SG_GROW_RADIUS; j <= SG_GROW_RADIUS; j++) {
             float row = 0;
             for (int i = -SG_GROW_RADIUS; i <= SG_GROW_RADIUS; i++)
-                row += args->taps[2 + (x & 1 ? -i : i)] * sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
-            sum += args->taps[2 + (y & 1 ? -j : j)] * row;
+                row += sg_grow_tap(x & 1 ? -i : i) * sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
+            sum += sg_grow_tap(y & 1 ? -j : j) * row;
         }
         *sg_at(memory, &args->fine, c, x, y) += args->gain[c] * sum;
     }

@@ -2,10 +2,12 @@
 
 #include "engine/error.h"
 #include "engine/estimate.h"
+#include "engine/spectrum.h"
 
 #include <math.h>
 
 #define WHITE 255.0
+#define MIN_AMPLITUDE 0.01F
 
 void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma)
 {
@@ -15,6 +17,20 @@ void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma)
         for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
             profile->spectrum[c][i] = 1;
     }
+}
+
+void sg_profile_normalize(SgProfile *profile, int channel)
+{
+    float *amplitude = profile->spectrum[channel], *deviation = profile->levels.deviation[channel];
+    float total = sqrtf(sg_spectrum_variance(amplitude, 0)), sum = 0;
+
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+        amplitude[i] = MAX(amplitude[i] / total, MIN_AMPLITUDE);
+    for (int i = 0; i < profile->levels.count; i++) {
+        deviation[i] *= total;
+        sum += deviation[i];
+    }
+    profile->typical_deviation[channel] = sum / (float)profile->levels.count;
 }
 
 gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GError **error)

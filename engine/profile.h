@@ -6,6 +6,7 @@
 #include "engine/stages.h"
 
 #define SG_SPECTRUM_POINTS 7
+#define SG_MIN_DEVIATION 1e-9F /* below this, a channel counts as free of noise */
 
 /* In cycles per pixel, rising. Between them, a spectrum is linear in log-log. */
 extern const float sg_spectrum_frequencies[SG_SPECTRUM_POINTS];
@@ -26,6 +27,10 @@ gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const
 
 /* White noise of `sigma`, where white is 255. */
 void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma);
+
+/* Moves a channel's overall strength from its spectrum into its levels, and updates its typical
+ * deviation. */
+void sg_profile_normalize(SgProfile *profile, int channel);
 
 /* Fails if the profile was measured on another kind of layer. */
 gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GError **error);

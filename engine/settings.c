@@ -28,7 +28,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "bm3d",
      .choices = methods},
     {.name = "luminance",
-     .label = "L_uminance",
+     .label = "L_uminance noise",
      .help = "Percent of the measured luminance noise to assume. 0 leaves luminance as it is; "
              "above 100 removes more",
      .kind = SG_SETTING_NUMBER,
@@ -36,7 +36,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "100",
      .maximum = 300},
     {.name = "color",
-     .label = "Colo_r",
+     .label = "Color no_ise",
      .help = "Percent of the measured color noise to assume. 0 leaves color as it is; "
              "above 100 removes more",
      .kind = SG_SETTING_NUMBER,

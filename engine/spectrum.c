@@ -1,6 +1,5 @@
 #include "engine/spectrum.h"
 
-#include "engine/patch-math.h"
 #include "engine/plane-math.h"
 
 /* A covariance is the integral of the noise's power times the responses of the filters involved.
@@ -115,16 +114,16 @@ void sg_spectrum_pixel_covariance(const float *amplitude, int scale, int side, f
     memcpy(covariance, integrals, sizeof(float) * side * side);
 }
 
-void sg_spectrum_patch_covariance(const float *amplitude, int scale, int side, float *covariance)
+void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int scale, int side, float *covariance)
 {
     int count = side * SG_PATCH;
     g_autofree Response *responses = g_new(Response, count);
 
     for (int u = 0; u < SG_PATCH; u++) {
-        float basis[SG_PATCH];
+        float taps[SG_PATCH];
         for (int i = 0; i < SG_PATCH; i++)
-            basis[i] = sg_dct_basis(u, i);
-        fill_responses(basis, SG_PATCH, scale, side, SG_PATCH, responses + u);
+            taps[i] = sg_basis_value(basis, u, i);
+        fill_responses(taps, SG_PATCH, scale, side, SG_PATCH, responses + u);
     }
     g_autofree float *integrals = integrate(amplitude, responses, count);
     for (int row = 0; row < count; row++) {

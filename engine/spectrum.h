@@ -4,12 +4,13 @@
  * for the noise that is left after them, in that scale's pixels. */
 #pragma once
 
+#include "engine/patch-math.h"
 #include "engine/profile.h"
 
 /* Fills float[side][side] with the covariance of two pixels, by |dy| and |dx|. */
 void sg_spectrum_pixel_covariance(const float *amplitude, int scale, int side, float *covariance);
 
-/* Fills float[side][side][8][8] with the covariance of each DCT coefficient of two patches. */
-void sg_spectrum_patch_covariance(const float *amplitude, int scale, int side, float *covariance);
+/* Fills float[side][side][8][8] with the covariance of each coefficient of two patches. */
+void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int scale, int side, float *covariance);
 
 float sg_spectrum_variance(const float *amplitude, int scale);

@@ -22,7 +22,7 @@
 
 #define SG_NLM_PATCH_RADIUS 3
 #define SG_NLM_MAX_RADIUS 10
-#define SG_NLM_MAX_SPREAD 3
+#define SG_NLM_MAX_SPREAD 2
 #define SG_NLM_MAP_STEP 4
 
 typedef uint64_t SgOffset;
@@ -86,7 +86,6 @@ typedef struct {
 typedef struct {
     SgPlanes coarse, fine;
     float gain[SG_MAX_COLORS];
-    float taps[5];
 } SgGrowArgs;
 
 /* The deviation in the 8x8 window at (i * step + shift, j * step + shift). Domain: (i, j). */
@@ -117,7 +116,7 @@ typedef struct {
     SgPlanes weights; /* int32, by patch corner */
     SgPatchGrid grid;
     /* float[channels][SG_COVARIANCE_SIDE][SG_COVARIANCE_SIDE][8][8] by |dy|, |dx|, then vertical
-     * and horizontal frequency: the covariance of that DCT coefficient in two patches this far
+     * and horizontal frequency: the covariance of that coefficient in two patches this far
      * apart, for noise of deviation 1. The last row and column are 0 and stand for all beyond. */
     SgOffset covariances;
     int wiener;

@@ -1,8 +1,8 @@
-/* Fast orthonormal 8-point DCTs, over whatever the includer defines as SgLane: a float or a vector
+/* Fast orthonormal 8-point transforms, over whatever the includer defines as SgLane: a float or a vector
  * of floats. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "engine/patch-math.h"
 
 /* SG_COS_N is cos(N * pi / 16) / 2. */
 #define SG_COS_1 0.49039264F
@@ -65,6 +65,49 @@ SG_INLINE void sg_butterfly(SgLane *a, SgLane *b)
     SgLane difference = *a - *b;
     *a = *a + *b;
     *b = difference;
+}
+
+SG_INLINE void sg_haar(SgLane v[8])
+{
+    SgLane fine[4] = {v[0] - v[1], v[2] - v[3], v[4] - v[5], v[6] - v[7]};
+    SgLane a = v[0] + v[1], b = v[2] + v[3], c = v[4] + v[5], d = v[6] + v[7];
+    SgLane left = (a + b) * SG_COS_4, right = c + d;
+
+    v[0] = left + SG_COS_4 * right;
+    v[1] = left - SG_COS_4 * right;
+    v[2] = (a - b) * 0.5F;
+    v[3] = (c - d) * 0.5F;
+    for (int i = 0; i < 4; i++)
+        v[4 + i] = fine[i] * (2 * SG_COS_4);
+}
+
+SG_INLINE void sg_inverse_haar(SgLane v[8])
+{
+    SgLane fine[4] = {v[4], v[5], v[6], v[7]};
+    SgLane left = (v[0] + v[1]) * SG_COS_4, right = (v[0] - v[1]) * SG_COS_4;
+    SgLane pairs[4] = {left + 0.5F * v[2], left - 0.5F * v[2], right + 0.5F * v[3],
+                       right - 0.5F * v[3]};
+
+    for (size_t i = 0; i < 4; i++) {
+        v[2 * i] = pairs[i] + (2 * SG_COS_4) * fine[i];
+        v[2 * i + 1] = pairs[i] - (2 * SG_COS_4) * fine[i];
+    }
+}
+
+SG_INLINE void sg_transform(SgBasis basis, SgLane v[8])
+{
+    if (basis == SG_BASIS_DCT)
+        sg_dct(v);
+    else
+        sg_haar(v);
+}
+
+SG_INLINE void sg_inverse_transform(SgBasis basis, SgLane v[8])
+{
+    if (basis == SG_BASIS_DCT)
+        sg_inverse_dct(v);
+    else
+        sg_inverse_haar(v);
 }
 
 /* The Walsh-Hadamard transform in natural order. Done twice, it multiplies by 8. */

@@ -59,7 +59,7 @@ typedef float Stack[SG_MAX_GROUP][SG_PATCH_AREA];
 typedef struct {
     uint8_t *memory;
     const SgFilterArgs *args;
-    float dct[SG_PATCH_AREA][SG_PATCH_AREA]; /* by frequency, then pixel */
+    float basis[SG_PATCH_AREA][SG_PATCH_AREA]; /* by frequency, then pixel */
     const SgMatch *matches;
     int size, channel, left, top;
 } Group;
@@ -77,7 +77,7 @@ static void transform(const Group *group, Stack stack, gboolean is_inverse)
         for (int to = 0; to < SG_PATCH_AREA; to++) {
             for (int from = 0; from < SG_PATCH_AREA; from++)
                 planar[g][to] +=
-                    (is_inverse ? group->dct[from][to] : group->dct[to][from]) * stack[g][from];
+                    (is_inverse ? group->basis[from][to] : group->basis[to][from]) * stack[g][from];
         }
     }
     memset(stack, 0, sizeof(Stack));
@@ -163,12 +163,13 @@ static void filter_group(const Group *group, float deviation)
 void sg_reference_filter(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
     const SgFilterArgs *args = &command->filter;
+    SgBasis basis = sg_pass_basis(args->wiener);
     Group group = {.memory = worker->memory, .args = args, .size = args->grid.group};
 
     for (int f = 0; f < SG_PATCH_AREA; f++) {
         for (int k = 0; k < SG_PATCH_AREA; k++)
-            group.dct[f][k] =
-                sg_dct_basis(f / SG_PATCH, k / SG_PATCH) * sg_dct_basis(f % SG_PATCH, k % SG_PATCH);
+            group.basis[f][k] = sg_basis_value(basis, f / SG_PATCH, k / SG_PATCH) *
+                                sg_basis_value(basis, f % SG_PATCH, k % SG_PATCH);
     }
     for (int j = part.y; j < sg_rect_bottom(part); j++) {
         for (int i = part.x; i < sg_rect_right(part); i++) {

@@ -50,16 +50,16 @@ SG_INLINE void transpose(SgLane v[SG_PATCH])
     }
 }
 
-static void load_spectra(const float *window, const int *corners, int size, Stack spectra)
+SG_INLINE void load_spectra(const float *window, const int *corners, int size, SgBasis basis, Stack spectra)
 {
     for (int g = 0; g < size; g++) {
         SgLane v[SG_PATCH];
         SG_UNROLL
         for (int y = 0; y < SG_PATCH; y++)
             v[y] = *(const UnalignedRow *)&window[corners[g] + y * STRIDE];
-        sg_dct(v);
+        sg_transform(basis, v);
         transpose(v);
-        sg_dct(v);
+        sg_transform(basis, v);
         SG_UNROLL
         for (int u = 0; u < SG_PATCH; u++)
             spectra[g][u] = v[u];
@@ -148,16 +148,16 @@ SG_INLINE float shrink(Scratch *scratch, const float *covariances, const SgMatch
     return total * 2 / (float)size;
 }
 
-static void add_patches(Scratch *scratch, const int *corners, int size, uint32_t weight, float scale)
+SG_INLINE void add_patches(Scratch *scratch, const int *corners, int size, SgBasis basis, uint32_t weight, float scale)
 {
     for (int g = 0; g < size; g++) {
         SgLane v[SG_PATCH];
         SG_UNROLL
         for (int u = 0; u < SG_PATCH; u++)
             v[u] = scratch->spectra[g][u] * scale;
-        sg_inverse_dct(v);
+        sg_inverse_transform(basis, v);
         transpose(v);
-        sg_inverse_dct(v);
+        sg_inverse_transform(basis, v);
         SG_UNROLL
         for (int y = 0; y < SG_PATCH; y++)
             *(UnalignedSums *)&scratch->removed[corners[g] + y * STRIDE] +=
@@ -166,37 +166,44 @@ static void add_patches(Scratch *scratch, const int *corners, int size, uint32_t
     }
 }
 
-static void filter_group(const SgWorker *worker, const SgFilterArgs *args, SgRect window, int c,
-                         int i, int j)
+SG_INLINE void filter_group(const SgWorker *worker, const SgFilterArgs *args, SgRect window, int c,
+                            int i, int j, int size, gboolean wiener)
 {
     Scratch *scratch = worker->scratch;
     const SgMatch *matches = sg_group_at(worker->memory, &args->grid, i, j);
     const float *covariances = sg_covariances(worker->memory, args, c);
     float deviation = *sg_at(worker->memory, &args->noise_map, c, i, j);
-    float threshold = args->variance_factor * deviation * deviation, kept = 0;
-    int size = args->grid.group, corners[SG_MAX_GROUP];
+    SgBasis basis = sg_pass_basis(wiener);
+    int corners[SG_MAX_GROUP];
 
     if (deviation <= 0)
         return;
     for (int g = 0; g < size; g++)
         corners[g] = (j * args->grid.step + matches[g].dy - window.y) * STRIDE +
                      i * args->grid.step + matches[g].dx - window.x;
-    load_spectra(scratch->noisy, corners, size, scratch->spectra);
-    if (args->wiener)
-        load_spectra(scratch->pilot, corners, size, scratch->pilot_spectra);
+    load_spectra(scratch->noisy, corners, size, basis, scratch->spectra);
+    if (wiener)
+        load_spectra(scratch->pilot, corners, size, basis, scratch->pilot_spectra);
 
-    if (size == SG_MAX_GROUP && args->wiener)
-        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP, TRUE);
-    else if (size == SG_MAX_GROUP)
-        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP, FALSE);
-    else if (args->wiener)
-        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP / 2, TRUE);
-    else
-        kept = shrink(scratch, covariances, matches, threshold, SG_MAX_GROUP / 2, FALSE);
-
+    float threshold = args->variance_factor * deviation * deviation;
+    float kept = shrink(scratch, covariances, matches, threshold, size, wiener);
     uint32_t weight = sg_group_weight(kept, covariances[0], deviation, args->unit[c]);
-    add_patches(scratch, corners, size, weight,
+    add_patches(scratch, corners, size, basis, weight,
                 sg_removed_scale(weight, args->unit[c]) / (float)size);
+}
+
+/* The compiler makes a version for each size and pass. */
+static void filter_any_group(const SgWorker *worker, const SgFilterArgs *args, SgRect window, int c,
+                             int i, int j)
+{
+    if (args->grid.group == SG_MAX_GROUP && args->wiener)
+        filter_group(worker, args, window, c, i, j, SG_MAX_GROUP, TRUE);
+    else if (args->grid.group == SG_MAX_GROUP)
+        filter_group(worker, args, window, c, i, j, SG_MAX_GROUP, FALSE);
+    else if (args->wiener)
+        filter_group(worker, args, window, c, i, j, SG_MAX_GROUP / 2, TRUE);
+    else
+        filter_group(worker, args, window, c, i, j, SG_MAX_GROUP / 2, FALSE);
 }
 
 static void merge(const SgWorker *worker, const uint32_t *own, SgRect window, const SgPlanes *sums,
@@ -238,7 +245,7 @@ void SG_VECTOR(filter)(const SgWorker *worker, const SgCommand *command, SgRect 
         memset(scratch->weights, 0, sum_bytes);
         for (int j = part.y; j < sg_rect_bottom(part); j++) {
             for (int i = part.x; i < sg_rect_right(part); i++)
-                filter_group(worker, args, window, c, i, j);
+                filter_any_group(worker, args, window, c, i, j);
         }
         merge(worker, scratch->removed, window, &args->removed, c);
         merge(worker, scratch->weights, window, &args->weights, c);

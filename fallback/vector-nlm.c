@@ -122,13 +122,11 @@ SG_INLINE void add_offset(Scratch *scratch, Offset offset, int channels, int spr
 
 SG_INLINE void add_offset_at_spread(Scratch *scratch, Offset offset, int channels, int spread)
 {
-    G_STATIC_ASSERT(SG_NLM_MAX_SPREAD == 3);
+    G_STATIC_ASSERT(SG_NLM_MAX_SPREAD == 2);
     if (spread == 1)
         add_offset(scratch, offset, channels, 1);
-    else if (spread == 2)
-        add_offset(scratch, offset, channels, 2);
     else
-        add_offset(scratch, offset, channels, 3);
+        add_offset(scratch, offset, channels, 2);
 }
 
 static void load_part(const SgWorker *worker, const SgNlmArgs *args, SgRect part)

@@ -59,7 +59,7 @@ void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect pa
     float taps[2][TAPS]; /* for even and odd pixels */
 
     for (int i = 0; i < TAPS; i++)
-        taps[0][i] = taps[1][TAPS - 1 - i] = args->taps[i];
+        taps[0][i] = taps[1][TAPS - 1 - i] = sg_grow_tap(i - SG_GROW_RADIUS);
     for (int c = 0; c < args->fine.channels; c++) {
         sg_copy_window(worker->memory, &args->coarse, c, source, scratch->window[0], STRIDE);
         for (int y = part.y; y < sg_rect_bottom(part); y++) {

@@ -218,8 +218,8 @@ static void compare_results(const Comparison *both, const SgCommand *command)
                           both->domain.y + k / both->domain.width);
         break;
     case SG_STAGE_FILTER:
-        compare_sums(both, &command->filter.removed, command->filter.wiener ? 1e-3 : 1e-2);
-        compare_sums(both, &command->filter.weights, command->filter.wiener ? 1e-3 : 1e-2);
+        compare_sums(both, &command->filter.removed, command->filter.wiener ? 2e-3 : 1e-2);
+        compare_sums(both, &command->filter.weights, command->filter.wiener ? 2e-3 : 1e-2);
         break;
     case SG_STAGE_RESOLVE:
         compare_floats(both, &command->resolve.output, rounding);

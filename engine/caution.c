@@ -1,0 +1,85 @@
+#include "engine/caution.h"
+
+#include "engine/plane-math.h"
+#include "engine/spectrum.h"
+
+/* docs/architecture.md says how the constants were chosen. */
+#define MIDDLE_POINT 2                /* of the spectrum: 8 pixels a cycle */
+#define MAX_RINGING (7.0F / 255) /* about what JPEG at quality 75 leaves beside an edge */
+#define COARSE_SCALE_FACTOR 1.2F
+
+/* Beside edges there is fine noise that flat areas lack: JPEG's ringing, and what the camera's own
+ * noise reduction spared. */
+static void add_ringing(SgProfile *profile, int channel)
+{
+    float *amplitude = profile->spectrum[channel];
+    float least = MIN((channel == 0 ? 0.7F : 0.3F) * amplitude[MIDDLE_POINT],
+                      MAX_RINGING / profile->typical_deviation[channel]);
+
+    for (int i = MIDDLE_POINT + 1; i < SG_SPECTRUM_POINTS; i++)
+        amplitude[i] = MAX(amplitude[i], least);
+    sg_profile_normalize(profile, channel);
+}
+
+/* A sensor's colours are noisy independently, so at low frequencies chroma has as much noise as
+ * luma. JPEG hides that in steps between blocks of one colour. */
+static void add_hidden_color(SgProfile *profile, int channel)
+{
+    const float cutoff = 0.13F; /* cycles per pixel */
+    float *amplitude = profile->spectrum[channel], *deviation = profile->levels.deviation[channel];
+    float least[SG_SPECTRUM_POINTS];
+
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
+        least[i] = 1.09F * profile->spectrum[0][i] /
+                   (1 + powf(sg_spectrum_frequencies[i] / cutoff, 2));
+        amplitude[i] = MAX(amplitude[i] * profile->typical_deviation[channel],
+                           least[i] * profile->typical_deviation[0]);
+    }
+    float share = sqrtf(sg_spectrum_variance(least, 0));
+    float total = sqrtf(sg_spectrum_variance(amplitude, 0));
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+        amplitude[i] /= total;
+    for (int i = 0; i < profile->levels.count; i++)
+        deviation[i] = MAX(deviation[i], share * profile->levels.deviation[0][i]);
+}
+
+SgProfile sg_cautious_profile(const SgProfile *measured)
+{
+    SgProfile profile = *measured;
+
+    for (int c = 0; c < profile.colors; c++) {
+        if (profile.typical_deviation[c] < SG_MIN_DEVIATION)
+            continue;
+        if (!profile.is_linear)
+            add_ringing(&profile, c);
+        if (c > 0)
+            add_hidden_color(&profile, c);
+    }
+    return profile;
+}
+
+/* 0 for white noise, and 1 where four times as much of it survives a halving. */
+static float coarseness(const float *amplitude)
+{
+    float white = 0;
+
+    for (int i = 0; i < SG_SHRINK_TAPS; i++)
+        white += sg_shrink_tap(i) * sg_shrink_tap(i);
+    return sg_clamp(log2f(sg_spectrum_variance(amplitude, 1) / (white * white)) / 2, 0, 1);
+}
+
+SgLevels sg_cautious_levels(const SgProfile *cautious, int scale)
+{
+    SgLevels levels = cautious->levels;
+
+    for (int c = 0; c < cautious->colors; c++) {
+        const float *amplitude = cautious->spectrum[c];
+        float factor =
+            scale > 0 ? COARSE_SCALE_FACTOR : powf(c == 0 ? 1.15F : 1.5F, coarseness(amplitude));
+
+        factor *= sqrtf(sg_spectrum_variance(amplitude, scale));
+        for (int i = 0; i < levels.count; i++)
+            levels.deviation[c][i] *= factor;
+    }
+    return levels;
+}

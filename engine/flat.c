@@ -1,0 +1,112 @@
+#include "engine/flat.h"
+
+#include "engine/profile.h"
+
+#include <math.h>
+
+#define MIN_ENERGY (SG_MIN_DEVIATION * SG_MIN_DEVIATION / 4)
+
+/* docs/architecture.md says how these were chosen. */
+typedef struct {
+    float least_share[2]; /* of the halves that count as flat: at full size, and at coarser ones */
+    float reach;          /* more are taken while they score under this times the noise */
+    float half_ratio;     /* an edge can hide from one half, but noise does not differ so much */
+    float ring_power;     /* below 0 favours the low rings, where texture shows first */
+    float faint_ring;     /* rings under this share of the strongest are mostly a JPEG's rounding */
+} Rules;
+
+/* Pictures have little fine colour, and JPEG leaves many blocks with no colour noise at all. So
+ * most of chroma counts as flat, and little of luma. */
+static const Rules luma_rules = {{0.08F, 0.02F}, 1.1F, 2.3F, -1.5F, 0.015F};
+static const Rules chroma_rules = {{0.5F, 0.25F}, 0.75F, 3.6F, 0, 0.45F};
+
+/* Weights that make a half's score 1 when its energies equal `rings`. */
+static void find_weights(const Rules *rules, const SgRings rings, SgRings weights)
+{
+    float strongest = 0, total = 0;
+
+    for (int r = 0; r < SG_RINGS; r++)
+        strongest = MAX(strongest, rings[r]);
+    for (int r = 0; r < SG_RINGS; r++) {
+        weights[r] =
+            powf((float)r + 1, rules->ring_power) / (rings[r] + rules->faint_ring * strongest);
+        total += weights[r] * rings[r];
+    }
+    for (int r = 0; r < SG_RINGS; r++)
+        weights[r] /= total;
+}
+
+static float normalize(const SgBlockSet *set, int index, float energy)
+{
+    return set->variances ? energy / set->variances[index] : energy;
+}
+
+static float score(const SgBlockSet *set, int index, int half, const SgRings weights)
+{
+    float sum = 0;
+    for (int r = 0; r < SG_RINGS; r++)
+        sum += weights[r] * set->blocks[index].energy[set->channel][half][r];
+    return normalize(set, index, sum);
+}
+
+/* Scores are binned by their float bits: 16 bins an octave, over the whole range. */
+#define BIN_SHIFT 19
+#define BINS (1 << (31 - BIN_SHIFT))
+
+static int bin_of(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return (int)(bits >> BIN_SHIFT) % BINS;
+}
+
+/* Starts from the flattest halves, and takes in more for as long as they score like the noise in
+ * their other halves. Returns the last bin taken. */
+static int find_flat_bins(const SgBlockSet *set, const Rules *rules, const SgRings weights,
+                          float *variance)
+{
+    g_autofree int *counts = g_new0(int, BINS);
+    g_autofree double *sums = g_new0(double, BINS);
+    int least = (int)(rules->least_share[set->scale > 0] * SG_HALVES * (float)set->count);
+    int count = 0, bin = 0;
+    double sum = 0;
+
+    for (int i = 0; i < set->count; i++) {
+        float scores[SG_HALVES] = {score(set, i, 0, weights), score(set, i, 1, weights)};
+        for (int half = 0; half < SG_HALVES; half++) {
+            counts[bin_of(scores[half])]++;
+            sums[bin_of(scores[half])] += MIN(scores[!half], rules->half_ratio * scores[half]);
+        }
+    }
+    while (bin < BINS && (count < MAX(least, SG_MIN_BLOCKS) ||
+                          bin <= bin_of(rules->reach * (float)(sum / count)))) {
+        count += counts[bin];
+        sum += sums[bin++];
+    }
+    *variance = MAX((float)(sum / count), MIN_ENERGY);
+    return bin - 1;
+}
+
+SgFlat sg_find_flat(const SgBlockSet *set, const SgRings expected)
+{
+    const Rules *rules = set->channel == 0 ? &luma_rules : &chroma_rules;
+    SgRings weights;
+    SgFlat flat = {0};
+    int count = 0;
+
+    find_weights(rules, expected, weights);
+    int last_bin = find_flat_bins(set, rules, weights, &flat.variance);
+    for (int i = 0; i < set->count; i++) {
+        float scores[SG_HALVES] = {score(set, i, 0, weights), score(set, i, 1, weights)};
+        for (int half = 0; half < SG_HALVES; half++) {
+            if (bin_of(scores[!half]) > last_bin || scores[half] > rules->half_ratio * flat.variance)
+                continue;
+            for (int r = 0; r < SG_RINGS; r++)
+                flat.rings[r] += normalize(set, i, set->blocks[i].energy[set->channel][half][r]);
+            count++;
+        }
+    }
+    for (int r = 0; r < SG_RINGS; r++)
+        flat.rings[r] = MAX(flat.rings[r] / (float)MAX(count, 1), MIN_ENERGY);
+    return flat;
+}
