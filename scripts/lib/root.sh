@@ -50,25 +50,35 @@ share() {
             [[ $environment == host ]] ||
                 die "The private root needs its own $path. Use another folder."
             ;;
-        /*) shared+=(--bind-try "$path" "$path") ;;
+        /*) shared+=("$path") ;;
         esac
     done
 }
 
 root_enter() {
     local name path
-    local launcher=(bwrap) drop_privileges=()
+    local launcher=(bwrap) drop_privileges=() folders=("$root/run/nvidia")
+    local writable=(/tmp "$repo" "$cache" "${shared[@]}")
+    local read_only=(/etc/{passwd,group,hosts,resolv.conf,machine-id,pip.conf}
+        "$HOME"/{.config/pip,.pip} "${PIP_CERT:-/etc/ssl/certs/ca-certificates.crt}")
     local options=(
-        --bind "$root" / --dev-bind /dev /dev --proc /proc --ro-bind /sys /sys --tmpfs /run
-        --bind /tmp /tmp --bind "$repo" "$repo" --bind "$cache" "$cache" "${shared[@]}"
+        --bind "$root" / --dev-bind /dev /dev --proc /proc --ro-bind /sys /sys
         --chdir "$repo" --die-with-parent
         --clearenv --setenv PATH /usr/bin:/usr/sbin --setenv LANG C.UTF-8
         --setenv LD_LIBRARY_PATH /run/nvidia
     )
-    for path in /etc/{passwd,group,hosts,resolv.conf,machine-id,pip.conf} \
-        "$HOME"/{.config/pip,.pip} "${PIP_CERT:-/etc/ssl/certs/ca-certificates.crt}"; do
+    for path in "${writable[@]}"; do
+        options+=(--bind-try "$path" "$path")
+    done
+    for path in "${read_only[@]}"; do
         options+=(--ro-bind-try "$path" "$path")
     done
+    # Left to a bubblewrap that runs as root, the folders to mount on would be closed to the user.
+    for path in "${writable[@]}" "${read_only[@]}"; do
+        [[ -d $path ]] || path=${path%/*}
+        folders+=("$root$path")
+    done
+    mkdir -p -- "${folders[@]}"
     for name in $(compgen -e); do
         case $name in
         HOME | TERM | DISPLAY | WAYLAND_DISPLAY | XAUTHORITY | XDG_RUNTIME_DIR | GIMP3_DIRECTORY | \
