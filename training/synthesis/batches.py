@@ -1,5 +1,6 @@
 """Puts a batch together: scenes, noise, storage and the final crop."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from training.planes import to_opponent
 from training.synthesis import jpeg, scenes
-from training.synthesis.dice import Dice
+from training.synthesis.dice import Dice, filtered
 from training.synthesis.noise import Shots
 from training.synthesis.photos import Photos
 
@@ -27,6 +28,20 @@ class Batch(NamedTuple):
     is_clean: Tensor
 
 
+def _mean_when_clipped(noisy: Tensor, clean: Tensor) -> Tensor:
+    """What many clipped shots average to. Any other target would shift saturated colours."""
+    dice = Dice(clean)
+    variance = filtered((noisy - clean).square(), dice.blur(dice.uniform(4, 4)))
+    deviation = variance.clamp(min=1e-10).sqrt()
+
+    def lost_beyond(distance: Tensor) -> Tensor:
+        z = distance / deviation
+        density = torch.exp(-z.square() / 2) / math.sqrt(2 * math.pi)
+        return deviation * density - distance * torch.erfc(z / math.sqrt(2)) / 2
+
+    return clean + lost_beyond(clean) - lost_beyond(1 - clean)
+
+
 def _store(shots: Shots) -> tuple[Tensor, Tensor]:
     dice = Dice(shots.noisy)
     noisy, clean = (
@@ -35,6 +50,7 @@ def _store(shots: Shots) -> tuple[Tensor, Tensor]:
     )
     compressed = jpeg.compress(noisy, shots.jpeg_coarseness)
     compressed = torch.where(shots.is_grey, compressed[:, 1:2], compressed)
+    clipped = torch.where(shots.is_uniform, clean.clamp(0, 1), _mean_when_clipped(noisy, clean))
     rounded = (torch.where(shots.jpeg_coarseness > 0, compressed, noisy).clamp(0, 1) * 255).round()
 
     # Deep files can hold faint pictures on a pedestal, and values below zero.
@@ -42,7 +58,7 @@ def _store(shots: Shots) -> tuple[Tensor, Tensor]:
     pedestal = dice.uniform(-0.6, 0.3) + dice.sometimes(0.5, dice.log_uniform(0.3, 10))
     offset = (pedestal + dice.uniform(-0.2, 0.2, 3) * ~shots.is_grey) * is_moved
     noisy = torch.where(shots.is_float, noisy + offset, rounded / 255)
-    clean = torch.where(shots.is_float, clean + offset, clean.clamp(0, 1))
+    clean = torch.where(shots.is_float, clean + offset, clipped)
     return noisy, torch.where(shots.is_clean, noisy, clean)
 
 

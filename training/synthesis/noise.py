@@ -65,14 +65,17 @@ def _ripple(dice: Dice) -> Tensor:
 def camera(rgb: Tensor) -> Shots:
     """What cameras and phones write: soft, with fine luma grain and coarse colour blotches."""
     dice = Dice(rgb)
-    rgb = scenes.enlarge(scenes.vary_colors(rgb), dice.log_uniform(1, 3.2))
+    rgb = scenes.enlarge(scenes.vary_colors(rgb), dice.log_uniform(0.9, 3.2).clamp(min=1))
     sharpen = dice.sometimes(0.6, dice.uniform(0, 0.8)) * (1 - dice.blur(dice.uniform(0.8, 1.5)))
     luma_filter = dice.blur(dice.uniform(0.3, 1)) * (1 + sharpen)
     chroma_filter = torch.lerp(dice.blur(dice.log_uniform(1, 5)), luma_filter, dice.uniform(0, 0.2))
     picture_chroma = torch.lerp(
         dice.blur(dice.uniform(0.8, 2)), chroma_filter, dice.uniform(0.1, 0.7)
     )
-    clean = filtered(to_ycbcr(rgb), by_channel(luma_filter, picture_chroma))
+    # Noise reduction spares edges, so the picture can be crisper than its noise.
+    crisp = dice.sometimes(0.35, dice.uniform(0.3, 1))
+    picture_luma = torch.lerp(luma_filter, 1 + sharpen, crisp)
+    clean = filtered(to_ycbcr(rgb), by_channel(picture_luma, picture_chroma))
 
     fine_grain = dice.sometimes(0.2, dice.uniform(0, 0.3))
     luma_boost = 1 + dice.uniform(0, 0.7) * dice.blur(dice.log_uniform(2, 10))
@@ -85,7 +88,7 @@ def camera(rgb: Tensor) -> Shots:
     white = dice.white()
     # Colour noise has a favoured axis, and is tied to luma noise.
     white = white + dice.uniform(-0.35, 0.35, 3) * white.roll(1, 1)
-    level = dice.log_uniform(2.2, 38) / 255 * dice.uniform(0.8, 1.25, 3)
+    level = dice.log_uniform(2, 36) / 255 * dice.uniform(0.8, 1.25, 3)
     noise = from_ycbcr(filtered(white * level * _unevenness(clean[:, :1]), response))
 
     # The tone curve acts on each channel, so saturated colours are noisy in their own way.
@@ -189,4 +192,6 @@ def untouched(rgb: Tensor) -> Shots:
     """Pictures that need no denoising, and must come back as they are."""
     clean = _sharp_scene(rgb)
     shots = _shots(clean, clean, grey=0.12, unclipped=0.1, jpeg=0.4)
-    return shots._replace(is_clean=Dice(rgb).coin(1))
+    # Coarse JPEG hides faint noise. Calling it clean would teach the estimator to miss that.
+    coarseness = shots.jpeg_coarseness * (shots.jpeg_coarseness < 0.15)
+    return shots._replace(jpeg_coarseness=coarseness, is_clean=Dice(rgb).coin(1))

@@ -31,7 +31,7 @@ def vary_colors(rgb: Tensor) -> Tensor:
     dice = Dice(rgb)
     varied = rgb ** dice.log_uniform(0.8, 1.6) * dice.uniform(0.5, 1.15)
     varied = varied * dice.uniform(0.88, 1.12, 3)
-    varied = torch.lerp(varied.mean(1, keepdim=True), varied, dice.uniform(0.6, 1.35))
+    varied = torch.lerp(varied.mean(1, keepdim=True), varied, dice.uniform(0.6, 1.55))
     return varied.clamp(0, 1)
 
 
