@@ -30,7 +30,7 @@ def to_float(pixels: Pixels) -> Pixels:
 def add_noise(clean: Pixels, seed: int) -> Pixels:
     """As in published figures, the noise is float and not clipped."""
     noise = np.random.default_rng(seed).standard_normal(clean.shape, dtype=np.float32)
-    return to_float(clean) + noise * np.float32(SIGMA / 255)
+    return np.asarray(to_float(clean) + noise * np.float32(SIGMA / 255))
 
 
 def load_set(folder: Path) -> list[Pair]:

@@ -37,11 +37,11 @@ static float shape_difference(const SgRings a, const SgRings b)
     return most / least;
 }
 
-/* Some brightnesses occur only in texture. They show by being louder than photon noise would be,
- * going by the other brightnesses, and by having another spectrum. */
-static gboolean is_texture(const SgProfile *profile, int channel, const SgFlat *flats, int point)
+/* Some brightnesses occur only in texture. They show by having another spectrum than the others,
+ * and by being louder than noise that follows brightness to the given power. */
+static gboolean is_texture(const SgProfile *profile, int channel, const SgFlat *flats, int point, float power)
 {
-    const float tolerance = 1.3F, same_shape = 1.8F, quorum = channel == 0 ? 0.1F : 0.55F;
+    const float tolerance = 1.2F, same_shape = 1.8F, quorum = channel == 0 ? 0.1F : 0.55F;
     const SgLevels *levels = &profile->levels;
     int votes = 0;
 
@@ -49,7 +49,7 @@ static gboolean is_texture(const SgProfile *profile, int channel, const SgFlat *
         float quieter = sqrtf(flats[other].variance);
         float contrast = contrast_between(levels->brightness[point], levels->brightness[other],
                                           quieter, profile->is_linear);
-        votes += sqrtf(flats[point].variance) > tolerance * quieter * expf(contrast / 2) &&
+        votes += sqrtf(flats[point].variance) > tolerance * quieter * expf(power * contrast) &&
                  shape_difference(flats[point].rings, flats[other].rings) > same_shape;
     }
     return (float)votes > quorum * (float)levels->count;
@@ -61,13 +61,16 @@ static void measure_levels(SgProfile *profile, const GArray *blocks, int channel
     SgLevels *levels = &profile->levels;
     SgLevels trusted = {0};
     SgFlat flats[SG_MAX_LEVEL_POINTS];
+    /* A sensor's own data may have a pedestal, which makes its noise rise faster. */
+    gboolean is_unprocessed = profile->is_linear || rings[SG_RINGS - 1] > rings[0] / 4;
+    float power = is_unprocessed ? 1.2F : 0.5F;
 
     for (int i = 0; i < levels->count; i++) {
         SgBlockSet run = level_run(blocks, channel, i, levels->count);
         flats[i] = sg_find_flat(&run, rings);
     }
     for (int i = 0; i < levels->count; i++) {
-        if (!is_texture(profile, channel, flats, i)) {
+        if (!is_texture(profile, channel, flats, i, power)) {
             trusted.brightness[trusted.count] = levels->brightness[i];
             trusted.deviation[0][trusted.count++] = sqrtf(flats[i].variance);
         }
@@ -110,14 +113,14 @@ static void predict_rings(const float *amplitude, int scale, SgRings rings)
         rings[r] = (halves[0][r] + halves[1][r]) / 2;
 }
 
-/* Noise levels off towards low frequencies, while pictures keep rising. So below its knee, a
- * spectrum's slope in log-log must die away. Chroma is blurred more, and has its knee lower. */
+/* Towards low frequencies, noise rises steeply at first if at all, and levels off below a knee.
+ * Pictures rise ever more. So in log-log, each slope is limited by those at higher frequencies. */
 static void limit_rise(float *amplitude, int channel)
 {
     const float *frequencies = sg_spectrum_frequencies;
-    const int knee = channel == 0 ? 3 : 2;
-    const float decay = channel == 0 ? 1.3F : 0.4F, slack = channel == 0 ? 0.3F : 0.4F;
-    float allowed = 0;
+    const int knee = channel == 0 ? 3 : 2; /* chroma is blurred more */
+    const float decay = channel == 0 ? 1.5F : 0.4F;
+    float allowed = 0, steepest = 0;
 
     for (int i = SG_SPECTRUM_POINTS - 2; i >= 0; i--) {
         float span = logf(frequencies[i + 1] / frequencies[i]);
@@ -125,9 +128,12 @@ static void limit_rise(float *amplitude, int channel)
 
         allowed *= expf(-decay * span);
         if (i < knee)
-            slope = sg_clamp(slope, 0, allowed + slack);
+            slope = sg_clamp(slope, 0, allowed + MIN(steepest / 10, 0.3F));
+        else if (channel == 0 && i < SG_SPECTRUM_POINTS - 2)
+            slope = MIN(slope, 1.3F * steepest + 0.05F);
         amplitude[i] = amplitude[i + 1] * expf(slope * span);
         allowed = MAX(allowed, slope);
+        steepest = MAX(steepest, slope);
     }
 }
 

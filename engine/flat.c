@@ -11,17 +11,18 @@ typedef struct {
     float least_share[2]; /* of the halves that count as flat: at full size, and at coarser ones */
     float reach;          /* more are taken while they score under this times the noise */
     float half_ratio;     /* an edge can hide from one half, but noise does not differ so much */
-    float ring_power;     /* below 0 favours the low rings, where texture shows first */
+    float choosing_power; /* below 0 favours the low rings, where texture shows first */
+    float measuring_power; /* above 0 favours the high rings, where least of it is left */
     float faint_ring;     /* rings under this share of the strongest are mostly a JPEG's rounding */
 } Rules;
 
 /* Pictures have little fine colour, and JPEG leaves many blocks with no colour noise at all. So
- * most of chroma counts as flat, and little of luma. */
-static const Rules luma_rules = {{0.08F, 0.02F}, 1.1F, 2.3F, -1.5F, 0.015F};
-static const Rules chroma_rules = {{0.5F, 0.25F}, 0.75F, 3.6F, 0, 0.45F};
+ * much of chroma counts as flat, and little of luma. */
+static const Rules luma_rules = {{0.06F, 0.02F}, 0.95F, 2.3F, -1.5F, 3, 0.015F};
+static const Rules chroma_rules = {{0.4F, 0.15F}, 0.75F, 3.6F, 0, 0, 0.45F};
 
 /* Weights that make a half's score 1 when its energies equal `rings`. */
-static void find_weights(const Rules *rules, const SgRings rings, SgRings weights)
+static void find_weights(const Rules *rules, float power, const SgRings rings, SgRings weights)
 {
     float strongest = 0, total = 0;
 
@@ -29,7 +30,7 @@ static void find_weights(const Rules *rules, const SgRings rings, SgRings weight
         strongest = MAX(strongest, rings[r]);
     for (int r = 0; r < SG_RINGS; r++) {
         weights[r] =
-            powf((float)r + 1, rules->ring_power) / (rings[r] + rules->faint_ring * strongest);
+            powf((float)r + 1, power) / (rings[r] + rules->faint_ring * strongest);
         total += weights[r] * rings[r];
     }
     for (int r = 0; r < SG_RINGS; r++)
@@ -62,8 +63,7 @@ static int bin_of(float value)
 
 /* Starts from the flattest halves, and takes in more for as long as they score like the noise in
  * their other halves. Returns the last bin taken. */
-static int find_flat_bins(const SgBlockSet *set, const Rules *rules, const SgRings weights,
-                          float *variance)
+static int find_flat_bins(const SgBlockSet *set, const Rules *rules, const SgRings weights)
 {
     g_autofree int *counts = g_new0(int, BINS);
     g_autofree double *sums = g_new0(double, BINS);
@@ -83,7 +83,6 @@ static int find_flat_bins(const SgBlockSet *set, const Rules *rules, const SgRin
         count += counts[bin];
         sum += sums[bin++];
     }
-    *variance = MAX((float)(sum / count), MIN_ENERGY);
     return bin - 1;
 }
 
@@ -92,21 +91,26 @@ SgFlat sg_find_flat(const SgBlockSet *set, const SgRings expected)
     const Rules *rules = set->channel == 0 ? &luma_rules : &chroma_rules;
     SgRings weights;
     SgFlat flat = {0};
-    int count = 0;
+    float count = 0;
 
-    find_weights(rules, expected, weights);
-    int last_bin = find_flat_bins(set, rules, weights, &flat.variance);
+    find_weights(rules, rules->choosing_power, expected, weights);
+    int last_bin = find_flat_bins(set, rules, weights);
     for (int i = 0; i < set->count; i++) {
         float scores[SG_HALVES] = {score(set, i, 0, weights), score(set, i, 1, weights)};
         for (int half = 0; half < SG_HALVES; half++) {
-            if (bin_of(scores[!half]) > last_bin || scores[half] > rules->half_ratio * flat.variance)
+            if (bin_of(scores[!half]) > last_bin)
                 continue;
+            float most = rules->half_ratio * scores[!half];
+            float share = normalize(set, i, scores[half] > most ? most / scores[half] : 1);
             for (int r = 0; r < SG_RINGS; r++)
-                flat.rings[r] += normalize(set, i, set->blocks[i].energy[set->channel][half][r]);
+                flat.rings[r] += share * set->blocks[i].energy[set->channel][half][r];
             count++;
         }
     }
-    for (int r = 0; r < SG_RINGS; r++)
-        flat.rings[r] = MAX(flat.rings[r] / (float)MAX(count, 1), MIN_ENERGY);
+    find_weights(rules, rules->measuring_power, expected, weights);
+    for (int r = 0; r < SG_RINGS; r++) {
+        flat.rings[r] = MAX(flat.rings[r] / count, MIN_ENERGY);
+        flat.variance += weights[r] * flat.rings[r];
+    }
     return flat;
 }

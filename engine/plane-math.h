@@ -65,38 +65,39 @@ SG_INLINE float sg_level_at(const SgLevels *levels, int channel, float brightnes
 }
 
 /* Beside a lamp in linear data, the mean's noise would drown the dark side of the edge. So a window
- * gets at most this many times the deviation of its darkest pixel. */
+ * gets at most this many times the deviation of its darkest quarter. */
 #define SG_MAX_WINDOW_CONTRAST 3.0F
+#define SG_QUARTER_SIDE (SG_PATCH / 2)
 
-/* From the sum and the least of the window's luma. */
+/* From the sums of the luma in the window's quarters. */
 SG_INLINE void sg_noise_map_store(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j,
-                                  float sum, float darkest)
+                                  const float quarters[4])
 {
-    for (int c = 0; c < args->map.channels; c++) {
-        float at_mean =
-            sg_level_at(&args->levels, c, sg_brightness(sum / SG_PATCH_AREA, args->guide.channels));
-        float at_darkest =
-            sg_level_at(&args->levels, c, sg_brightness(darkest, args->guide.channels));
+    float sum = (quarters[0] + quarters[1]) + (quarters[2] + quarters[3]), least = quarters[0];
+
+    for (int q = 1; q < 4; q++)
+        least = quarters[q] < least ? quarters[q] : least;
+    float mean = sg_brightness(sum / SG_PATCH_AREA, args->guide.channels);
+    float darkest = sg_brightness(4 * least / SG_PATCH_AREA, args->guide.channels);
+    for (int c = 0; c < args->map.channels; c++)
         *sg_at(memory, &args->map, c, i, j) =
-            sg_clamp(at_mean, 0, SG_MAX_WINDOW_CONTRAST * at_darkest);
-    }
+            sg_clamp(sg_level_at(&args->levels, c, mean), 0,
+                     SG_MAX_WINDOW_CONTRAST * sg_level_at(&args->levels, c, darkest));
 }
 
 SG_INLINE void sg_noise_map_cell(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j)
 {
     int left = i * args->step + args->shift, top = j * args->step + args->shift;
-    float sum = 0, darkest = SG_MAX_VALUE;
+    float quarters[4] = {0, 0, 0, 0};
 
     if (args->levels.count > 1) {
-        for (int y = top; y < top + SG_PATCH; y++) {
-            for (int x = left; x < left + SG_PATCH; x++) {
-                float luma = sg_read(memory, &args->guide, 0, x, y);
-                sum += luma;
-                darkest = luma < darkest ? luma : darkest;
-            }
+        for (int y = 0; y < SG_PATCH; y++) {
+            for (int x = 0; x < SG_PATCH; x++)
+                quarters[y / SG_QUARTER_SIDE * 2 + x / SG_QUARTER_SIDE] +=
+                    sg_read(memory, &args->guide, 0, left + x, top + y);
         }
     }
-    sg_noise_map_store(memory, args, i, j, sum, darkest);
+    sg_noise_map_store(memory, args, i, j, quarters);
 }
 
 SG_INLINE void sg_clear_element(uint8_t *memory, const SgClearArgs *args, int x, int y)

@@ -81,26 +81,23 @@ void SG_VECTOR(noise_map)(const SgWorker *worker, const SgCommand *command, SgRe
     const SgNoiseMapArgs *args = &command->noise_map;
     int width = (part.width - 1) * args->step + SG_PATCH;
     Scratch *scratch = worker->scratch;
-    float *restrict sums = scratch->rows[0], *restrict least = scratch->rows[1];
+    const float ones[SG_QUARTER_SIDE] = {1, 1, 1, 1};
 
+    memset(scratch->columns, 0, sizeof scratch->columns); /* spare lanes read past the sums */
     for (int j = part.y; j < sg_rect_bottom(part); j++) {
         SgRect band = {part.x * args->step + args->shift, j * args->step + args->shift, width,
                        SG_PATCH};
         sg_copy_window(worker->memory, &args->guide, 0, band, scratch->window[0], STRIDE);
-        for (int x = 0; x < SG_PADDED(width); x++) {
-            sums[x] = least[x] = scratch->window[0][x];
-            for (int y = 1; y < SG_PATCH; y++) {
-                sums[x] += scratch->window[y][x];
-                least[x] = MIN(least[x], scratch->window[y][x]);
-            }
+        for (gsize half = 0; half < 2; half++) {
+            convolve(scratch->window[half * SG_QUARTER_SIDE], STRIDE, ones, SG_QUARTER_SIDE, width,
+                     scratch->columns);
+            convolve(scratch->columns, 1, ones, SG_QUARTER_SIDE, width - SG_QUARTER_SIDE + 1,
+                     scratch->rows[half]);
         }
-        for (int i = 0; i < part.width; i++) {
-            float sum = 0, darkest = SG_MAX_VALUE;
-            for (int x = i * args->step; x < i * args->step + SG_PATCH; x++) {
-                sum += sums[x];
-                darkest = MIN(darkest, least[x]);
-            }
-            sg_noise_map_store(worker->memory, args, part.x + i, j, sum, darkest);
+        for (int i = 0, x = 0; i < part.width; i++, x += args->step) {
+            const float *upper = scratch->rows[0] + x, *lower = scratch->rows[1] + x;
+            float quarters[] = {upper[0], upper[SG_QUARTER_SIDE], lower[0], lower[SG_QUARTER_SIDE]};
+            sg_noise_map_store(worker->memory, args, part.x + i, j, quarters);
         }
     }
 }

@@ -121,7 +121,7 @@ static void check_partly_flat_color(const char *settings)
     picture_add_noise(noisy, (SgRect){0, 0, 192, 256}, 4 * LEVEL, 2);
 
     g_autoptr(Trial) trial = trial_new(noisy, "%s", settings);
-    assert_between(sg_profile_color_noise(&trial->profile), 3, 5);
+    assert_between(sg_profile_color_noise(&trial->profile), 2, 4.5);
 }
 
 static void check_drawing_is_left_alone(const char *settings)

@@ -8,7 +8,7 @@ checks = static_library(
   dependencies: base_dep,
 )
 
-foreach name, suite : {'cpu': 'engine', 'cuda': 'gpu'}
+foreach name, suite : {'cpu': 'engine', 'settings': 'engine', 'cuda': 'gpu'}
   program = executable(
     'test-' + name,
     'test-' + name + '.c',
@@ -17,3 +17,11 @@ foreach name, suite : {'cpu': 'engine', 'cuda': 'gpu'}
   )
   test(name, program, suite: suite, protocol: 'tap', timeout: 600)
 endforeach
+
+program = executable(
+  'test-driver',
+  'test-driver.c',
+  link_with: stand_in_driver,
+  dependencies: [support_dep, core_dep],
+)
+test('driver', program, suite: 'engine', protocol: 'tap', timeout: 600)

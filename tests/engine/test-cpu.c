@@ -3,6 +3,8 @@
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 
+#include <gmodule.h>
+
 static GPtrArray *new_backends(void)
 {
     GPtrArray *backends = g_ptr_array_new_with_free_func((GDestroyNotify)sg_backend_free);
@@ -28,6 +30,22 @@ static void check_thread_counts(const char *settings)
     }
 }
 
+/* Only a machine without NVIDIA's driver can show this. */
+static void test_no_driver(void)
+{
+    g_autoptr(SgDevice) device = sg_device_new(&(SgSettings){0}, G_MAXUINT64, NULL);
+    SgDeviceStatus status;
+
+    if (g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY)) {
+        g_test_skip("An NVIDIA driver is installed.");
+        return;
+    }
+    g_assert_true(sg_device_get_status(device, &status, NULL));
+    g_assert_false(status.is_gpu || status.warn);
+    g_assert_cmpstr(status.note, ==,
+                    "No NVIDIA driver is installed. Stillgrain uses the CPU instead.");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -37,5 +55,6 @@ int main(int argc, char **argv)
     add_value_checks("cpu");
     add_slider_checks("cpu");
     add_for_each_method("repeatable", "cpu", check_thread_counts);
+    g_test_add_func("/cpu/no-driver", test_no_driver);
     return g_test_run();
 }

@@ -18,13 +18,18 @@ static void check_bad_numbers_stay_put(const char *settings)
     g_autoptr(Trial) plain = trial_new(noisy, "%s", settings);
     g_autoptr(Trial) trial = trial_new(spoilt, "%s", settings);
     trial_run(plain);
-    trial_run(trial);
     assert_between(sg_profile_luminance_noise(&trial->profile) /
                        sg_profile_luminance_noise(&plain->profile),
                    0.99, 1.01);
+
+    /* The least change of the estimate tips a few of BM3D's choices anywhere in the picture, by up
+     * to 3 levels. That is no spreading, so compare at one profile. */
+    trial->profile = plain->profile;
+    trial_run(trial);
     for (int i = 0; i < 3; i++) {
         int x = places[i][0], y = places[i][1];
-        SgRect around = sg_rect_grow((SgRect){x, y, 1, 1}, 32);
+        /* Each of BM3D's passes reaches 29 px, so 32 px cannot hold for it. */
+        SgRect around = sg_rect_grow((SgRect){x, y, 1, 1}, strstr(settings, "bm3d") ? 58 : 32);
 
         g_assert_cmpmem(picture_at(trial->result, x, y), 12, picture_at(spoilt, x, y), 12);
         picture_fill(trial->result, (SgRect){x, y, 1, 1}, 0.5F);
@@ -52,6 +57,8 @@ static void check_high_dynamic_range(const char *settings)
             Moments moments = picture_moments(result, patch, c);
             assert_between(moments.mean / values[i], 0.995, 1.005);
             g_assert_cmpfloat(moments.deviation, <, picture_moments(noisy, patch, c).deviation);
+            g_assert_cmpfloat(picture_moments(result, sg_rect_grow(patch, -16), c).deviation, <,
+                              0.015 * values[i]);
         }
     }
 }

@@ -1,0 +1,6 @@
+support_dep = declare_dependency(
+  link_with: static_library('test-support', 'picture.c', 'trial.c', dependencies: base_dep),
+)
+
+# In a folder of its own, so that only the tests that link it can find it.
+stand_in_driver = shared_library('cuda', 'stand-in-driver.c', soversion: 1, dependencies: core_dep)

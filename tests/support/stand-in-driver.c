@@ -1,0 +1,137 @@
+#include "tests/support/stand-in-driver.h"
+
+#include "fallback/cpu-stages.h"
+
+#define DECLARE(name, ...) SgCuResult name(__VA_ARGS__);
+SG_DRIVER_FUNCTIONS(DECLARE)
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters): the driver's signatures are given
+
+static StandIn state;
+static void *device_memory; /* the engine holds one block at a time */
+static void *host_memory;
+
+StandIn *stand_in_reset(void)
+{
+    state = (StandIn){.version = 13000,
+                      .card_count = 1,
+                      .capability = 86,
+                      .memory_bytes = G_MAXSIZE,
+                      .failure = SG_CU_UNKNOWN,
+                      .held_bytes = state.held_bytes};
+    return &state;
+}
+
+static SgCuResult count_call(void)
+{
+    state.calls++;
+    gboolean fails = state.failing_call > 0 && (state.stays_failed ? state.calls >= state.failing_call
+                                                                   : state.calls == state.failing_call);
+    return fails ? state.failure : SG_CU_SUCCESS;
+}
+
+/* Defines a call that does `work` unless it is the one to fail. */
+#define CALL(name, parameters, work)                                                               \
+    SgCuResult name parameters                                                                     \
+    {                                                                                              \
+        SgCuResult result = count_call();                                                          \
+        if (result == SG_CU_SUCCESS)                                                               \
+            (work);                                                                                \
+        return result;                                                                             \
+    }
+#define NOTHING (void)0
+#define HANDLE ((void *)&state)
+
+SgCuResult cuGetErrorString(SgCuResult result, const char **text)
+{
+    *text = "a fault that the test asked for";
+    return SG_CU_SUCCESS;
+}
+
+static void free_device_memory(void)
+{
+    g_clear_pointer(&device_memory, g_aligned_free);
+    state.held_bytes = 0;
+}
+
+/* As in the real driver, this frees all, whatever failed before. */
+SgCuResult cuDevicePrimaryCtxRelease_v2(int device)
+{
+    free_device_memory();
+    g_clear_pointer(&host_memory, g_free);
+    return count_call();
+}
+
+static SgCuResult allocate(SgCuAddress *address, size_t bytes)
+{
+    if (bytes > state.memory_bytes)
+        return SG_CU_OUT_OF_MEMORY;
+    free_device_memory();
+    device_memory = g_aligned_alloc0(1, bytes, SG_CACHE_LINE);
+    state.held_bytes = bytes;
+    *address = 1; /* addresses are offsets from here */
+    return SG_CU_SUCCESS;
+}
+
+static void *allocate_host(size_t bytes)
+{
+    g_free(host_memory);
+    host_memory = g_malloc0(bytes);
+    return host_memory;
+}
+
+static uint8_t *locate(SgCuAddress address, size_t bytes)
+{
+    g_assert_cmpuint(address - 1 + bytes, <=, state.held_bytes);
+    return (uint8_t *)device_memory + address - 1;
+}
+
+static void run_kernel(void **parameters)
+{
+    static _Alignas(SG_CACHE_LINE) uint8_t scratch[SG_SCRATCH_BYTES];
+    const SgCommand *command = parameters[1];
+    SgWorker worker = {locate(*(SgCuAddress *)parameters[0], 0), scratch, NULL};
+
+    for (int i = 0; i < sg_cpu_part_count(command) && !state.computes_nothing; i++)
+        sg_reference_stages.run[command->stage](&worker, command, sg_cpu_part(command, i));
+}
+
+// clang-format off
+CALL(cuDriverGetVersion, (int *version), *version = state.version)
+CALL(cuInit, (unsigned flags), result = state.card_count ? SG_CU_SUCCESS : SG_CU_NO_DEVICE)
+CALL(cuDeviceGetCount, (int *count), *count = state.card_count)
+CALL(cuDeviceGet, (int *device, int number), *device = number)
+CALL(cuDeviceGetName, (char *name, int length, int device), g_strlcpy(name, STAND_IN_NAME, length))
+CALL(cuDeviceGetAttribute, (int *value, int attribute, int device),
+     *value = attribute == SG_CU_DEVICE_CAPABILITY_MAJOR ? state.capability / 10
+                                                         : state.capability % 10)
+CALL(cuDevicePrimaryCtxRetain, (SgCuContext **context, int device), *context = HANDLE)
+CALL(cuCtxSetCurrent, (SgCuContext *context), NOTHING)
+CALL(cuModuleLoadData, (SgCuModule **module, const void *image),
+     state.refuses_kernels ? (void)(result = SG_CU_NO_BINARY_FOR_GPU) : (void)(*module = HANDLE))
+CALL(cuModuleUnload, (SgCuModule *module), NOTHING)
+CALL(cuModuleGetFunction, (SgCuFunction **function, SgCuModule *module, const char *name),
+     *function = HANDLE)
+CALL(cuFuncSetAttribute, (SgCuFunction *function, int attribute, int value), NOTHING)
+CALL(cuMemAlloc_v2, (SgCuAddress *address, size_t bytes), result = allocate(address, bytes))
+CALL(cuMemFree_v2, (SgCuAddress address), free_device_memory())
+CALL(cuMemAllocHost_v2, (void **pointer, size_t bytes), *pointer = allocate_host(bytes))
+CALL(cuMemFreeHost, (void *pointer), NOTHING)
+CALL(cuMemcpyHtoDAsync_v2, (SgCuAddress to, const void *from, size_t bytes, SgCuStream *stream),
+     memcpy(locate(to, bytes), from, bytes))
+CALL(cuMemcpyDtoHAsync_v2, (void *to, SgCuAddress from, size_t bytes, SgCuStream *stream),
+     memcpy(to, locate(from, bytes), bytes))
+CALL(cuStreamCreate, (SgCuStream **stream, unsigned flags), *stream = HANDLE)
+CALL(cuStreamDestroy_v2, (SgCuStream *stream), NOTHING)
+CALL(cuStreamSynchronize, (SgCuStream *stream), NOTHING)
+CALL(cuStreamWaitEvent, (SgCuStream *stream, SgCuEvent *event, unsigned flags), NOTHING)
+CALL(cuEventCreate, (SgCuEvent **event, unsigned flags), *event = HANDLE)
+CALL(cuEventDestroy_v2, (SgCuEvent *event), NOTHING)
+CALL(cuEventRecord, (SgCuEvent *event, SgCuStream *stream), NOTHING)
+CALL(cuEventElapsedTime, (float *milliseconds, SgCuEvent *start, SgCuEvent *end), *milliseconds = 0)
+CALL(cuLaunchKernel, (SgCuFunction *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                      SgCuStream *stream, void **parameters, void **extra), run_kernel(parameters))
+// clang-format on
+// NOLINTEND(misc-unused-parameters)

@@ -1,0 +1,27 @@
+/* A library that takes the place of NVIDIA's driver. It serves each launch with that stage's C
+ * reference, and fails as a test tells it to. Linking it makes the engine find it. */
+#pragma once
+
+#include "cuda/driver.h"
+
+#define STAND_IN_NAME "Stand-in card"
+
+typedef struct {
+    /* What the test sets. */
+    int version; /* as cuDriverGetVersion() gives it */
+    int card_count;
+    int capability;
+    gsize memory_bytes;
+    gboolean refuses_kernels;
+    gboolean computes_nothing;
+    int failing_call; /* counted from 1; 0 for none */
+    gboolean stays_failed;
+    SgCuResult failure;
+
+    /* What the driver counts. */
+    int calls;
+    gsize held_bytes;
+} StandIn;
+
+/* Returns the driver's state, reset to a sound card. */
+StandIn *stand_in_reset(void);
