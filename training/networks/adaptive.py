@@ -18,7 +18,6 @@ from training.networks.layers import (
     to_level_rows,
 )
 
-
 # Widths, then residual blocks on the way down and on the way up, each from fine to coarse.
 SHAPES = {
     "fast": ((32, 64, 96), (1, 1, 1), (1, 1)),

@@ -58,9 +58,7 @@ class _FusedConvolution(torch.autograd.Function):
 def convolve_relu(features: Tensor, weight: Tensor, addend: Tensor | None = None) -> Tensor:
     """relu(3x3 convolution + addend), with zeros beyond the edge."""
     if features.is_cuda and features.dtype == torch.bfloat16:
-        fused: Tensor = _FusedConvolution.apply(  # type: ignore[no-untyped-call]
-            features, weight.bfloat16(), addend
-        )
+        fused: Tensor = _FusedConvolution.apply(features, weight.bfloat16(), addend)
         return fused
     output = functional.conv2d(features, weight, padding=1)
     return functional.relu(output if addend is None else output + addend)
@@ -88,7 +86,7 @@ class Head(nn.Module):
         self.weight = nn.Parameter(spread * torch.randn(outputs, INPUT_CHANNELS, 3, 3))
 
     def balanced_weight(self) -> Tensor:
-        pixels = self.weight[:, : self.pixel_channels].unflatten(1, (3, -1))
+        pixels = torch.unflatten(self.weight[:, : self.pixel_channels], 1, (3, -1))
         pixels = pixels - pixels.mean((2, 3, 4), keepdim=True)
         return torch.cat([pixels.flatten(1, 2), self.weight[:, self.pixel_channels :]], 1)
 
@@ -105,10 +103,10 @@ class LevelBias(nn.Module):
         self.bias = nn.Parameter(torch.zeros(2 * channels))
 
     def forward(self, level_rows: Tensor, condition: Tensor) -> Tensor:
-        factors = functional.linear(condition, self.weight, self.bias).unflatten(1, (2, -1))
+        factors = functional.linear(condition, self.weight, self.bias).view(len(condition), 2, -1)
         factors = functional.pad(factors, (0, 0, 0, TENSOR_CORE_DEPTH - 2))
         biases = level_rows.flatten(1, 2) @ factors
-        return biases.unflatten(1, level_rows.shape[1:3]).permute(0, 3, 1, 2)
+        return biases.view(*level_rows.shape[:3], -1).permute(0, 3, 1, 2)
 
 
 def to_level_rows(level_map: Tensor) -> Tensor:
@@ -153,7 +151,7 @@ def pack(planes: Tensor, levels: Levels, cell_px: int, multiple_px: int) -> Pack
     margin = GUIDE_MARGIN_PX
     extended = mirror_extend(planes, cell_px + margin, multiple_px)
     guide = functional.avg_pool2d(extended, cell_px + 2 * margin, stride=cell_px)
-    level_map = levels.at(guide[:, 0].flatten(1) * LUMA_GAIN).unflatten(2, guide.shape[2:])
+    level_map = levels.at(guide[:, 0].flatten(1) * LUMA_GAIN).view(-1, 2, *guide.shape[2:])
     luma_level = level_map[:, :1].detach()
     length = guide.square().sum(1, keepdim=True).sqrt()
     color = guide * (luma_level / (length + 4 * luma_level + TINY))

@@ -72,7 +72,7 @@ def _crop(images: Tensor) -> Tensor:
     y = corner[:, :1] + torch.where(is_turned, steps, steps[:, None])
     x = corner[:, 1:] + torch.where(is_turned, steps[:, None], steps)
     index = (y * dice.side_px + x).flatten(2).expand(-1, images.shape[1], -1)
-    return images.flatten(2).gather(2, index).unflatten(2, (side_px, side_px))
+    return images.flatten(2).gather(2, index).view(dice.count, -1, side_px, side_px)
 
 
 def _draw_bars(like: Tensor) -> Tensor:
@@ -86,7 +86,9 @@ def make_batch(photos: Photos, mixture: Mixture) -> Batch:
     counts = [count for _, count in mixture]
     crops = scenes.prefer_detail(photos.crops(sum(counts)), photos.crops(sum(counts)), 0.6)
     crops = scenes.flatten(scenes.add_weave(crops, 0.02), 0.04)
-    parts = [kind(part) for (kind, _), part in zip(mixture, crops.split(counts), strict=True)]
+    parts = [
+        kind(part) for (kind, _), part in zip(mixture, torch.split(crops, counts), strict=True)
+    ]
     shots = Shots(*map(torch.cat, zip(*parts, strict=True)))
     noisy, clean = _crop(torch.cat(_store(shots), 1)).chunk(2, 1)
     is_bar = _draw_bars(noisy)

@@ -30,8 +30,7 @@ def from_ycbcr(ycbcr: Tensor) -> Tensor:
 
 def by_channel(luma: Tensor, chroma: Tensor) -> Tensor:
     """Joins what applies to Y with what applies to Cb and Cr."""
-    luma, chroma = torch.broadcast_tensors(luma, chroma)
-    return torch.cat([luma, chroma, chroma], 1)
+    return torch.where(constant((1, 0, 0), luma.device)[:, None, None] > 0, luma, chroma)
 
 
 @cache

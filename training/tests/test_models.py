@@ -1,0 +1,81 @@
+"""What the engine may rely on, checked on the weights in models/."""
+
+import unittest
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from training.evaluate import psnr
+from training.inference import Settings, denoise
+from training.profiles import white_profile
+from training.tests.pictures import add_noise, scene
+from training.weights import load_network
+
+MODELS = Path(__file__).parents[2] / "models"
+HALOS_PX = {"fast": 48, "balanced": 72, "best": 72, "dncnn": 22}
+
+
+class ModelTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.adaptive = load_network(MODELS / "adaptive.safetensors")
+        self.dncnn = load_network(MODELS / "dncnn.safetensors")
+        self.clean = scene(128, 1)
+        self.noisy = add_noise(self.clean, 20)
+
+    def told(self, name: str, image: Tensor, sigma: float) -> Tensor:
+        network = self.dncnn if name == "dncnn" else self.adaptive
+        return denoise(network, image, white_profile(sigma, image.shape[1]), Settings(name)).output
+
+    def blind(self, image: Tensor, luminance: float = 100, color: float = 100) -> Tensor:
+        return denoise(self.adaptive, image, None, Settings("balanced", luminance, color)).output
+
+    def test_colour_and_grey_improve(self) -> None:
+        for name in HALOS_PX:
+            for colors in (1, 3):
+                with self.subTest(name, colors=colors):
+                    output = self.told(name, self.noisy[:, :colors], 20)
+                    self.assertGreater(psnr(output, self.clean[:, :colors]), 33)
+
+    def test_estimator_finds_the_level(self) -> None:
+        levels = denoise(self.adaptive, self.noisy, None, Settings()).noise.levels
+        torch.testing.assert_close(
+            levels.deviation * 255, torch.full((1, 2, 16), 20.0), atol=3, rtol=0
+        )
+
+    def test_results_scale_with_the_picture(self) -> None:
+        for scale in (1e-3, 1e5):
+            self.assertGreater(
+                psnr(self.blind(self.noisy * scale) / scale, self.blind(self.noisy)), 59
+            )
+            scaled = self.told("dncnn", self.noisy * scale, 20 * scale) / scale
+            self.assertGreater(psnr(scaled, self.told("dncnn", self.noisy, 20)), 59)
+
+    def test_a_tile_with_its_halo_equals_the_whole(self) -> None:
+        image = add_noise(scene(192, 2), 20)
+        start, end = 88, 104
+        for name, halo in HALOS_PX.items():
+            with self.subTest(name):
+                around = slice(start - halo, end + halo)
+                tile = self.told(name, image[:, :, around, around], 20)[
+                    :, :, halo:-halo, halo:-halo
+                ]
+                whole = self.told(name, image, 20)[:, :, start:end, start:end]
+                torch.testing.assert_close(tile, whole, atol=1e-6, rtol=0)
+
+    def test_sliders_steer(self) -> None:
+        outputs = [self.blind(self.noisy, percent, percent) for percent in (0, 25, 50, 100, 200)]
+        removed = [(output - self.noisy).std().item() for output in outputs]
+        self.assertEqual(removed[0], 0)
+        self.assertEqual(removed, sorted(set(removed)))
+        torch.testing.assert_close(self.blind(self.noisy, luminance=0).mean(1), self.noisy.mean(1))
+
+    def test_neutral_pictures_stay_neutral(self) -> None:
+        output = self.blind(self.noisy[:, :1].expand(1, 3, -1, -1))
+        self.assertEqual(output.diff(dim=1).abs().max(), 0)
+        self.assertGreater(psnr(output[:, :1], self.clean[:, :1]), 33)
+
+    def test_pictures_without_noise_are_left_alone(self) -> None:
+        self.assertGreater(psnr(self.blind(self.clean), self.clean), 50)
+        for flat in (torch.zeros(1, 3, 40, 40), torch.full((1, 1, 1, 1), 0.3)):
+            self.assertTrue(torch.equal(self.blind(flat), flat))
