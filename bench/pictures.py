@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from engine import Pixels
+from library import Pixels
 from PIL import Image
 
 SIGMA = 25.0

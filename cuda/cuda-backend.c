@@ -79,10 +79,9 @@ static gboolean run_command(Card *card, SgCuStream *stream, SgCommand *command, 
             TRY("prepare a kernel",
                 cuFuncSetAttribute(kernel, SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
                                    launch.shared_bytes))) &&
-           TRY("start a kernel",
-               cuLaunchKernel(kernel, launch.grid[0], launch.grid[1], launch.grid[2],
-                              launch.block[0], launch.block[1], 1, launch.shared_bytes, stream,
-                              parameters, NULL));
+           TRY("start a kernel", cuLaunchKernel(kernel, launch.grid[0], launch.grid[1],
+                                                launch.grid[2], launch.block[0], launch.block[1], 1,
+                                                launch.shared_bytes, stream, parameters, NULL));
 }
 
 static gboolean submit(SgBackend *backend, int index, const SgProgram *program, GError **error)
@@ -99,7 +98,8 @@ static gboolean submit(SgBackend *backend, int index, const SgProgram *program, 
         !TRY("order its work", cuEventRecord(slot->kernels_start, slot->stream)))
         return FALSE;
     for (guint i = 0; i < program->commands->len; i++) {
-        if (!run_command(card, slot->stream, &g_array_index(program->commands, SgCommand, i), error))
+        if (!run_command(card, slot->stream, &g_array_index(program->commands, SgCommand, i),
+                         error))
             return FALSE;
     }
     return TRY("order its work", cuEventRecord(slot->kernels_end, slot->stream)) &&
@@ -160,8 +160,8 @@ static gboolean find_card(Card *card, int number, GError **error)
         return FALSE;
     if (number >= count) {
         g_set_error(error, SG_ERROR, count ? SG_ERROR_DEVICE : SG_ERROR_NO_DRIVER,
-                    "There is no card cuda:%d. The NVIDIA driver finds %d, numbered from 0.", number,
-                    count);
+                    "There is no card cuda:%d. The NVIDIA driver finds %d, numbered from 0.",
+                    number, count);
         return FALSE;
     }
     if (!TRY("be found", cuDeviceGet(&card->device, number)) ||
@@ -192,9 +192,9 @@ static gboolean check_capability(Card *card, GError **error)
 
 static gboolean start_card(Card *card, GError **error)
 {
-    g_autofree char *load = g_strdup_printf(
-        "load Stillgrain's kernels, which need CUDA %d and driver %d or newer",
-        sg_kernel_image.cuda_major, sg_driver_needed_series());
+    g_autofree char *load =
+        g_strdup_printf("load Stillgrain's kernels, which need CUDA %d and driver %d or newer",
+                        sg_kernel_image.cuda_major, sg_driver_needed_series());
 
     if (!TRY("start", cuDevicePrimaryCtxRetain(&card->context, card->device)) ||
         !enter(card, error) || !TRY(load, cuModuleLoadData(&card->module, sg_kernel_image.fatbin)))

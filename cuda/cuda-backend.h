@@ -2,5 +2,6 @@
 
 #include "engine/backend.h"
 
-/* Starts the card with this number. Fails with SG_ERROR_NO_DRIVER where there is no driver or no card. */
+/* Starts the card with this number. Fails with SG_ERROR_NO_DRIVER where there is no driver or no
+ * card. */
 SgBackend *sg_cuda_backend_new(int number, GError **error);

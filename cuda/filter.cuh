@@ -9,7 +9,8 @@
 typedef float SgLane;
 #include "engine/transforms.h"
 
-namespace filter {
+namespace filter
+{
 
 constexpr int TEAM = SG_PATCH;
 
@@ -213,7 +214,7 @@ SG_INLINE void filter_group(uint8_t *memory, const SgFilterArgs *args, const Win
     uint32_t weight =
         is_wanted ? sg_group_weight(kept, __ldg(covariances), deviation, args->unit[c]) : 0;
     add_patches<GROUP, WIENER>(spectrum, sg_removed_scale(weight, args->unit[c]) / GROUP, exchange,
-                       windows.removed);
+                               windows.removed);
     if (is_wanted && sg_rect_contains(args->weights.rect, left, top))
         atomicAdd((uint32_t *)sg_element(memory, &args->weights, c, left, top), weight);
 }
@@ -247,18 +248,18 @@ SG_INLINE void run(uint8_t *memory, const SgFilterArgs *args, SgRect domain)
         windows.removed[y * SG_MAX_REACH + x] = 0;
     });
     if (WIENER)
-        sg_read_window(memory, &args->pilot, blockIdx.z, windows.rect,
-                       [&](int x, int y, float value) { windows.pilot[y * SG_MAX_REACH + x] = value; });
+        sg_read_window(
+            memory, &args->pilot, blockIdx.z, windows.rect,
+            [&](int x, int y, float value) { windows.pilot[y * SG_MAX_REACH + x] = value; });
     __syncthreads();
 
 #pragma unroll 1
     for (int first = 0; first < SIDE * block.height; first += SG_BLOCK_THREADS / GROUP) {
         int index = first + (threadIdx.y * SG_WARP + threadIdx.x) / GROUP;
         int i = index % SIDE, j = index / SIDE;
-        filter_group<GROUP, WIENER>(memory, args, windows, &exchanges[threadIdx.y],
-                                    block.x + min(i, block.width - 1),
-                                    block.y + min(j, block.height - 1),
-                                    i < block.width && j < block.height);
+        filter_group<GROUP, WIENER>(
+            memory, args, windows, &exchanges[threadIdx.y], block.x + min(i, block.width - 1),
+            block.y + min(j, block.height - 1), i < block.width && j < block.height);
     }
     __syncthreads();
     merge(memory, &args->removed, windows);

@@ -5,7 +5,8 @@
 #include "cuda/kernel.cuh"
 #include "engine/patch-math.h"
 
-namespace match {
+namespace match
+{
 
 constexpr int RUN = 8;
 constexpr int STRIDE = SG_MAX_REACH + SG_MATCH_BLOCK_WIDTH / 2 * SG_MAX_STEP + RUN - 1;

@@ -6,7 +6,8 @@
 #include "cuda/kernel.cuh"
 #include "engine/patch-math.h"
 
-namespace nlm {
+namespace nlm
+{
 
 constexpr int RUN = SG_NLM_RUN;
 constexpr int PATCH_SIDE = 2 * SG_NLM_PATCH_RADIUS + 1;
@@ -104,7 +105,8 @@ SG_INLINE void run(uint8_t *memory, const SgNlmArgs *args, SgRect domain)
     __syncthreads();
 
     const int x = block.x - Own::MARGIN + threadIdx.x, top = block.y + threadIdx.y * RUN;
-    const float *centre = window + (radius + threadIdx.y * RUN) * Own::STRIDE + radius + threadIdx.x;
+    const float *centre =
+        window + (radius + threadIdx.y * RUN) * Own::STRIDE + radius + threadIdx.x;
     Own column = {};
 
 #pragma unroll

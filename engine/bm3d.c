@@ -157,7 +157,8 @@ static void record_pass(SgProgram *program, const SgScale *scale, int pass, SgPl
     map.map = filter.noise_map = sg_program_new_planes(program, grid.references, noisy.channels);
     filter.removed = new_sums(program, output.rect, noisy.channels);
     filter.weights = new_sums(program, corners, noisy.channels);
-    filter.covariances = scale->tables + offsetof(Tables, covariances) + pass * sizeof((Tables *)NULL)->covariances[0];
+    filter.covariances = scale->tables + offsetof(Tables, covariances) +
+                         pass * sizeof((Tables *)NULL)->covariances[0];
     filter.variance_factor = filter.wiener ? WIENER_CAUTION : THRESHOLD * THRESHOLD;
 
     SgOffset penalties = offsetof(Tables, penalties) + pass * sizeof((Tables *)NULL)->penalties[0];

@@ -4,7 +4,7 @@
 #include "engine/spectrum.h"
 
 /* docs/architecture.md says how the constants were chosen. */
-#define MIDDLE_POINT 2                /* of the spectrum: 8 pixels a cycle */
+#define MIDDLE_POINT 2           /* of the spectrum: 8 pixels a cycle */
 #define MAX_RINGING (7.0F / 255) /* about what JPEG at quality 75 leaves beside an edge */
 #define COARSE_SCALE_FACTOR 1.2F
 
@@ -30,8 +30,8 @@ static void add_hidden_color(SgProfile *profile, int channel)
     float least[SG_SPECTRUM_POINTS];
 
     for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
-        least[i] = 1.09F * profile->spectrum[0][i] /
-                   (1 + powf(sg_spectrum_frequencies[i] / cutoff, 2));
+        least[i] =
+            1.09F * profile->spectrum[0][i] / (1 + powf(sg_spectrum_frequencies[i] / cutoff, 2));
         amplitude[i] = MAX(amplitude[i] * profile->typical_deviation[channel],
                            least[i] * profile->typical_deviation[0]);
     }

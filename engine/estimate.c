@@ -1,5 +1,6 @@
-/* The model: where the picture is flat, a block's energy in ring r is level(brightness)^2 * ring[r].
- * Levels and rings are fitted in turn, each on the blocks that the other shows to be flat. */
+/* The model: where the picture is flat, a block's energy in ring r is level(brightness)^2 *
+ * ring[r]. Levels and rings are fitted in turn, each on the blocks that the other shows to be flat.
+ */
 #include "engine/estimate.h"
 
 #include "engine/flat.h"
@@ -39,7 +40,8 @@ static float shape_difference(const SgRings a, const SgRings b)
 
 /* Some brightnesses occur only in texture. They show by having another spectrum than the others,
  * and by being louder than noise that follows brightness to the given power. */
-static gboolean is_texture(const SgProfile *profile, int channel, const SgFlat *flats, int point, float power)
+static gboolean is_texture(const SgProfile *profile, int channel, const SgFlat *flats, int point,
+                           float power)
 {
     const float tolerance = 1.2F, same_shape = 1.8F, quorum = channel == 0 ? 0.1F : 0.55F;
     const SgLevels *levels = &profile->levels;
@@ -56,7 +58,8 @@ static gboolean is_texture(const SgProfile *profile, int channel, const SgFlat *
 }
 
 /* Brightnesses that hold only texture take their level from their neighbours. */
-static void measure_levels(SgProfile *profile, const GArray *blocks, int channel, const SgRings rings)
+static void measure_levels(SgProfile *profile, const GArray *blocks, int channel,
+                           const SgRings rings)
 {
     SgLevels *levels = &profile->levels;
     SgLevels trusted = {0};
@@ -79,7 +82,8 @@ static void measure_levels(SgProfile *profile, const GArray *blocks, int channel
         levels->deviation[channel][i] = sg_level_at(&trusted, 0, levels->brightness[i]);
 }
 
-static void measure_rings(const SgProfile *profile, const GArray *blocks, int channel, int scale, SgRings rings)
+static void measure_rings(const SgProfile *profile, const GArray *blocks, int channel, int scale,
+                          SgRings rings)
 {
     g_autofree float *variances = g_new(float, blocks->len);
     SgBlockSet set = {(const SgBlock *)blocks->data, (int)blocks->len, channel, scale, variances};
@@ -139,7 +143,8 @@ static void limit_rise(float *amplitude, int channel)
 
 /* A block's coefficients leak across frequencies, so correct the spectrum until it predicts what
  * was measured. Points below `first_point` were not measured. */
-static void fit_spectrum(SgRings measured[SG_SAMPLE_SCALES], int first_point, int channel, float *amplitude)
+static void fit_spectrum(SgRings measured[SG_SAMPLE_SCALES], int first_point, int channel,
+                         float *amplitude)
 {
     const int corrections = 4;
     float target[SG_SPECTRUM_POINTS];
@@ -153,8 +158,8 @@ static void fit_spectrum(SgRings measured[SG_SAMPLE_SCALES], int first_point, in
             predict_rings(amplitude, scale, predicted[scale]);
         rings_to_points(predicted, points);
         for (int i = SG_SPECTRUM_POINTS - 1; i >= 0; i--)
-            amplitude[i] = i < first_point ? amplitude[i + 1]
-                                           : amplitude[i] * sqrtf(target[i] / points[i]);
+            amplitude[i] =
+                i < first_point ? amplitude[i + 1] : amplitude[i] * sqrtf(target[i] / points[i]);
         limit_rise(amplitude, channel);
     }
 }

@@ -8,12 +8,12 @@
 
 /* docs/architecture.md says how these were chosen. */
 typedef struct {
-    float least_share[2]; /* of the halves that count as flat: at full size, and at coarser ones */
-    float reach;          /* more are taken while they score under this times the noise */
-    float half_ratio;     /* an edge can hide from one half, but noise does not differ so much */
-    float choosing_power; /* below 0 favours the low rings, where texture shows first */
+    float least_share[2];  /* of the halves that count as flat: at full size, and at coarser ones */
+    float reach;           /* more are taken while they score under this times the noise */
+    float half_ratio;      /* an edge can hide from one half, but noise does not differ so much */
+    float choosing_power;  /* below 0 favours the low rings, where texture shows first */
     float measuring_power; /* above 0 favours the high rings, where least of it is left */
-    float faint_ring;     /* rings under this share of the strongest are mostly a JPEG's rounding */
+    float faint_ring; /* rings under this share of the strongest are mostly a JPEG's rounding */
 } Rules;
 
 /* Pictures have little fine colour, and JPEG leaves many blocks with no colour noise at all. So
@@ -29,8 +29,7 @@ static void find_weights(const Rules *rules, float power, const SgRings rings, S
     for (int r = 0; r < SG_RINGS; r++)
         strongest = MAX(strongest, rings[r]);
     for (int r = 0; r < SG_RINGS; r++) {
-        weights[r] =
-            powf((float)r + 1, power) / (rings[r] + rules->faint_ring * strongest);
+        weights[r] = powf((float)r + 1, power) / (rings[r] + rules->faint_ring * strongest);
         total += weights[r] * rings[r];
     }
     for (int r = 0; r < SG_RINGS; r++)

@@ -44,7 +44,8 @@ static Search search_for(const SgScale *scale)
     return search;
 }
 
-/* How many independent samples a patch holds. Coarse noise leaves few, and its distances scatter. */
+/* How many independent samples a patch holds. Coarse noise leaves few, and its distances scatter.
+ */
 static float degrees_of_freedom(const float *covariance)
 {
     float sum = 0;

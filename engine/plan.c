@@ -111,8 +111,8 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
         noisy[s] = sg_program_new_planes(program, rects[s].noisy, plan->format.colors);
         denoised[s] = sg_program_new_planes(program, rects[s].denoised, plan->format.colors);
         if (s == 0)
-            sg_program_add(program,
-                           (SgCommand){SG_STAGE_UNPACK, noisy[0].rect, .unpack = {pixels, noisy[0]}});
+            sg_program_add(
+                program, (SgCommand){SG_STAGE_UNPACK, noisy[0].rect, .unpack = {pixels, noisy[0]}});
         else
             sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, noisy[s].rect,
                                                 .shrink = {noisy[s - 1], noisy[s], FALSE}});
@@ -122,9 +122,13 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
     }
     for (int s = SG_SCALES - 1; s > 0; s--) {
         SgShrinkArgs difference = {denoised[s - 1], denoised[s], TRUE};
-        SgGrowArgs correction = {denoised[s], denoised[s - 1], {COARSE_LUMA_SHARE, COARSE_CHROMA_SHARE, COARSE_CHROMA_SHARE}};
-        sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, rects[s].wanted, .shrink = difference});
-        sg_program_add(program, (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
+        SgGrowArgs correction = {denoised[s],
+                                 denoised[s - 1],
+                                 {COARSE_LUMA_SHARE, COARSE_CHROMA_SHARE, COARSE_CHROMA_SHARE}};
+        sg_program_add(program,
+                       (SgCommand){SG_STAGE_SHRINK, rects[s].wanted, .shrink = difference});
+        sg_program_add(program,
+                       (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
     }
     SgPackArgs pack = {pixels, {output, tile, plan->format}, noisy[0], denoised[0], plan->grain};
     sg_program_add(program, (SgCommand){SG_STAGE_PACK, tile, .pack = pack});

@@ -19,8 +19,8 @@ SG_INLINE void sg_shrink_pixel(uint8_t *memory, const SgShrinkArgs *args, int x,
         for (int j = 0; j < SG_SHRINK_TAPS; j++) {
             float row = 0;
             for (int i = 0; i < SG_SHRINK_TAPS; i++)
-                row +=
-                    sg_shrink_tap(i) * sg_read(memory, &args->fine, c, 2 * x - 1 + i, 2 * y - 1 + j);
+                row += sg_shrink_tap(i) *
+                       sg_read(memory, &args->fine, c, 2 * x - 1 + i, 2 * y - 1 + j);
             sum += sg_shrink_tap(j) * row;
         }
         float *coarse = sg_at(memory, &args->coarse, c, x, y);
@@ -43,7 +43,8 @@ SG_INLINE void sg_grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int
         for (int j = -SG_GROW_RADIUS; j <= SG_GROW_RADIUS; j++) {
             float row = 0;
             for (int i = -SG_GROW_RADIUS; i <= SG_GROW_RADIUS; i++)
-                row += sg_grow_tap(x & 1 ? -i : i) * sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
+                row += sg_grow_tap(x & 1 ? -i : i) *
+                       sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
             sum += sg_grow_tap(y & 1 ? -j : j) * row;
         }
         *sg_at(memory, &args->fine, c, x, y) += args->gain[c] * sum;

@@ -91,8 +91,8 @@ static gboolean get_either(GKeyFile *file, const char *key, const char *const *w
     if (!word)
         return FALSE;
     if (!g_strv_contains(words, g_strstrip(word))) {
-        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE, "\"%s\" is \"%s\", but must be %s or %s", key,
-                    word, words[0], words[1]);
+        g_set_error(error, SG_ERROR, SG_ERROR_PROFILE, "\"%s\" is \"%s\", but must be %s or %s",
+                    key, word, words[0], words[1]);
         return FALSE;
     }
     *is_second = g_str_equal(word, words[1]);
@@ -105,7 +105,8 @@ static gboolean get_header(GKeyFile *file, SgProfile *profile, GError **error)
     gboolean is_rgb = FALSE;
     float version = 0;
 
-    if (!get_numbers(file, (NumberList){MAIN_GROUP, "version", 1, 1, 1, G_MAXINT16}, &version, error))
+    if (!get_numbers(file, (NumberList){MAIN_GROUP, "version", 1, 1, 1, G_MAXINT16}, &version,
+                     error))
         return FALSE;
     if (version != FORMAT_VERSION) {
         g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
@@ -118,7 +119,8 @@ static gboolean get_header(GKeyFile *file, SgProfile *profile, GError **error)
         return FALSE;
     profile->colors = is_rgb ? 3 : 1;
 
-    NumberList list = {MAIN_GROUP, "brightness", 1, SG_MAX_LEVEL_POINTS, -SG_MAX_VALUE, SG_MAX_VALUE};
+    NumberList list = {MAIN_GROUP,          "brightness",  1,
+                       SG_MAX_LEVEL_POINTS, -SG_MAX_VALUE, SG_MAX_VALUE};
     levels->count = get_numbers(file, list, levels->brightness, error);
     for (int i = 1; i < levels->count; i++) {
         if (levels->brightness[i] <= levels->brightness[i - 1]) {
@@ -139,9 +141,9 @@ static gboolean get_channel(GKeyFile *file, SgProfile *profile, int channel, GEr
                        &profile->typical_deviation[channel], error) &&
            get_numbers(file, (NumberList){group, "deviation", count, count, 0, SG_MAX_VALUE},
                        profile->levels.deviation[channel], error) &&
-           get_numbers(file,
-                       (NumberList){group, "spectrum", points, points, MIN_AMPLITUDE, MAX_AMPLITUDE},
-                       profile->spectrum[channel], error);
+           get_numbers(
+               file, (NumberList){group, "spectrum", points, points, MIN_AMPLITUDE, MAX_AMPLITUDE},
+               profile->spectrum[channel], error);
 }
 
 static gboolean parse(SgProfile *profile, const char *text, gsize length, GError **error)

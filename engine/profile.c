@@ -11,7 +11,8 @@
 
 void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma)
 {
-    *profile = (SgProfile){.colors = format.colors, .is_linear = format.is_linear, .levels.count = 1};
+    *profile =
+        (SgProfile){.colors = format.colors, .is_linear = format.is_linear, .levels.count = 1};
     for (int c = 0; c < format.colors; c++) {
         profile->levels.deviation[c][0] = profile->typical_deviation[c] = (float)(sigma / WHITE);
         for (int i = 0; i < SG_SPECTRUM_POINTS; i++)

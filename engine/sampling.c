@@ -134,7 +134,8 @@ static void halve_window(Window *window)
 #pragma GCC unroll 16
             for (int i = 0; i < SG_SHRINK_TAPS * SG_SHRINK_TAPS; i++) {
                 int dx = i % SG_SHRINK_TAPS, dy = i / SG_SHRINK_TAPS;
-                sum += sg_shrink_tap(dx) * sg_shrink_tap(dy) * window->pixels[2 * y + dy][2 * x + dx];
+                sum +=
+                    sg_shrink_tap(dx) * sg_shrink_tap(dy) * window->pixels[2 * y + dy][2 * x + dx];
             }
             window->pixels[y][x] = sum;
         }
@@ -162,7 +163,8 @@ void sg_sample_blocks(const SgLayer *layer, GArray *blocks[SG_SAMPLE_SCALES])
         /* One cell from each run of them in reading order, at a place that does not repeat. */
         gint64 first = (gint64)(cells * i / count), end = (gint64)(cells * (i + 1) / count);
         gint64 cell = first + (gint64)(fmod(i * golden_ratio, 1) * (double)(end - first));
-        SgRect rect = {(int)(cell % columns) * WINDOW, (int)(cell / columns) * WINDOW, WINDOW, WINDOW};
+        SgRect rect = {(int)(cell % columns) * WINDOW, (int)(cell / columns) * WINDOW, WINDOW,
+                       WINDOW};
 
         load_window(layer, sg_rect_intersect(rect, bounds), stored, window);
         for (int scale = 0; scale < SG_SAMPLE_SCALES; scale++) {

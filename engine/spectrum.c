@@ -84,7 +84,7 @@ static void fill_power(const float *amplitude, Response *power)
 static float *integrate(const float *amplitude, Response *responses, int count)
 {
     g_autofree Response *power = g_new(Response, GRID);
-    float *integrals = g_new(float, (gsize)count * count);
+    float *integrals = g_new(float, (gsize)count *count);
 
     fill_power(amplitude, power);
     for (int vertical = 0; vertical < count; vertical++) {
@@ -114,7 +114,8 @@ void sg_spectrum_pixel_covariance(const float *amplitude, int scale, int side, f
     memcpy(covariance, integrals, sizeof(float) * side * side);
 }
 
-void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int scale, int side, float *covariance)
+void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int scale, int side,
+                                  float *covariance)
 {
     int count = side * SG_PATCH;
     g_autofree Response *responses = g_new(Response, count);

@@ -11,6 +11,7 @@
 void sg_spectrum_pixel_covariance(const float *amplitude, int scale, int side, float *covariance);
 
 /* Fills float[side][side][8][8] with the covariance of each coefficient of two patches. */
-void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int scale, int side, float *covariance);
+void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int scale, int side,
+                                  float *covariance);
 
 float sg_spectrum_variance(const float *amplitude, int scale);

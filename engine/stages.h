@@ -183,8 +183,8 @@ typedef struct {
 /* The element at (x, y), which must lie inside the planes. */
 SG_INLINE void *sg_element(uint8_t *memory, const SgPlanes *planes, int channel, int x, int y)
 {
-    int index = (channel * planes->rect.height + y - planes->rect.y) * planes->stride + x -
-                planes->rect.x;
+    int index =
+        (channel * planes->rect.height + y - planes->rect.y) * planes->stride + x - planes->rect.x;
     return (uint32_t *)(memory + planes->offset) + index;
 }
 

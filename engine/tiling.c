@@ -37,7 +37,8 @@ static int piece_end(int start, int first, int length, int tile_px)
     int side = sg_divide_up(length, sg_divide_up(length, tile_px));
     int end = start + side;
     if (tile_px >= TILE_GRID_PX)
-        end = (start + sg_divide_up(side, TILE_GRID_PX) * TILE_GRID_PX) / TILE_GRID_PX * TILE_GRID_PX;
+        end =
+            (start + sg_divide_up(side, TILE_GRID_PX) * TILE_GRID_PX) / TILE_GRID_PX * TILE_GRID_PX;
     return first + length - start <= tile_px ? first + length : end;
 }
 

@@ -1,5 +1,5 @@
-/* Fast orthonormal 8-point transforms, over whatever the includer defines as SgLane: a float or a vector
- * of floats. Both gcc and nvcc compile this header. */
+/* Fast orthonormal 8-point transforms, over whatever the includer defines as SgLane: a float or a
+ * vector of floats. Both gcc and nvcc compile this header. */
 #pragma once
 
 #include "engine/patch-math.h"

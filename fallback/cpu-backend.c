@@ -208,8 +208,8 @@ SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
     CpuBackend *cpu = g_aligned_alloc0(1, sizeof *cpu, SG_CACHE_LINE);
 
     cpu->backend = (SgBackend){
-        .name = g_strdup_printf("CPU (%d thread%s, %s)", threads, threads > 1 ? "s" : "",
-                                stages->name),
+        .name =
+            g_strdup_printf("CPU (%d thread%s, %s)", threads, threads > 1 ? "s" : "", stages->name),
         .tile_px = TILE_PX,
         .budget_bytes = BUDGET_BYTES,
         .reserve = reserve,

@@ -50,7 +50,8 @@ SG_INLINE void transpose(SgLane v[SG_PATCH])
     }
 }
 
-SG_INLINE void load_spectra(const float *window, const int *corners, int size, SgBasis basis, Stack spectra)
+SG_INLINE void load_spectra(const float *window, const int *corners, int size, SgBasis basis,
+                            Stack spectra)
 {
     for (int g = 0; g < size; g++) {
         SgLane v[SG_PATCH];
@@ -148,7 +149,8 @@ SG_INLINE float shrink(Scratch *scratch, const float *covariances, const SgMatch
     return total * 2 / (float)size;
 }
 
-SG_INLINE void add_patches(Scratch *scratch, const int *corners, int size, SgBasis basis, uint32_t weight, float scale)
+SG_INLINE void add_patches(Scratch *scratch, const int *corners, int size, SgBasis basis,
+                           uint32_t weight, float scale)
 {
     for (int g = 0; g < size; g++) {
         SgLane v[SG_PATCH];

@@ -73,7 +73,8 @@ SG_INLINE void add_rows(const float *own, const int *own_columns, const float *o
 }
 
 /* Fills `distances` for the references whose last band this is. */
-static void measure_band(Scratch *scratch, const SgPatchGrid *grid, int first_lane, int band, int dy)
+static void measure_band(Scratch *scratch, const SgPatchGrid *grid, int first_lane, int band,
+                         int dy)
 {
     int bands = count_bands(grid->step), last_rows = SG_PATCH - (bands - 1) * grid->step;
     int top = grid->radius + band * grid->step;

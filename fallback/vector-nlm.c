@@ -47,7 +47,8 @@ SG_INLINE SgFloats difference_at(const Scratch *scratch, const Offset *offset, i
     return sg_load(&own[offset->dy * WINDOW_STRIDE + offset->dx]) - sg_load(own);
 }
 
-SG_INLINE void sum_distance_columns(Scratch *scratch, const Offset *offset, int channels, int spread)
+SG_INLINE void sum_distance_columns(Scratch *scratch, const Offset *offset, int channels,
+                                    int spread)
 {
     int margin = spread + SG_NLM_PATCH_RADIUS;
 

@@ -7,8 +7,8 @@
 SG_INLINE void convert(uint8_t *memory, SgCommand command, SgRect part, SgStage stage,
                        SgSampleType type, int colors)
 {
-    SgFormat *format = stage == SG_STAGE_PACK ? &command.pack.input.format
-                                              : &command.unpack.input.format;
+    SgFormat *format =
+        stage == SG_STAGE_PACK ? &command.pack.input.format : &command.unpack.input.format;
 
     format->type = type;
     format->colors = colors;

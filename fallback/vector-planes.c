@@ -30,7 +30,8 @@ void SG_VECTOR(shrink)(const SgWorker *worker, const SgCommand *command, SgRect 
 {
     const SgShrinkArgs *args = &command->shrink;
     const float taps[] = {sg_shrink_tap(0), sg_shrink_tap(1), sg_shrink_tap(2), sg_shrink_tap(3)};
-    SgRect source = sg_rect_grow((SgRect){2 * part.x, 2 * part.y, 2 * part.width, 2 * part.height}, 1);
+    SgRect source =
+        sg_rect_grow((SgRect){2 * part.x, 2 * part.y, 2 * part.width, 2 * part.height}, 1);
     Scratch *scratch = worker->scratch;
 
     for (int c = 0; c < args->fine.channels; c++) {
@@ -50,7 +51,9 @@ void SG_VECTOR(shrink)(const SgWorker *worker, const SgCommand *command, SgRect 
 
 void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
-    enum { TAPS = 2 * SG_GROW_RADIUS + 1 };
+    enum {
+        TAPS = 2 * SG_GROW_RADIUS + 1
+    };
     const SgGrowArgs *args = &command->grow;
     SgRect coarse = sg_rect_between(part.x / 2, part.y / 2, sg_divide_up(sg_rect_right(part), 2),
                                     sg_divide_up(sg_rect_bottom(part), 2));
@@ -134,7 +137,8 @@ void SG_VECTOR(resolve)(const SgWorker *worker, const SgCommand *command, SgRect
         }
         for (int y = 0; y < part.height; y++) {
             const float *noisy = sg_at(worker->memory, &args->noisy, c, part.x, part.y + y);
-            const int32_t *removed = sg_element(worker->memory, &args->removed, c, part.x, part.y + y);
+            const int32_t *removed =
+                sg_element(worker->memory, &args->removed, c, part.x, part.y + y);
             float *output = sg_at(worker->memory, &args->output, c, part.x, part.y + y);
 
             convolve(scratch->window[y], STRIDE, taps, SG_PATCH, corners.width, scratch->columns);

@@ -38,7 +38,10 @@ static void check_coarse_noise(const char *settings)
 
 static void check_noise_that_follows_brightness(const char *settings)
 {
-    enum { STEPS = 8, SIDE = 128 };
+    enum {
+        STEPS = 8,
+        SIDE = 128
+    };
     g_autoptr(Picture) noisy = picture_new(STEPS * SIDE, SIDE, 3, FALSE);
     double values[STEPS], deviations[STEPS];
 
@@ -98,7 +101,8 @@ static void check_bars_are_skipped(const char *settings)
         picture_paste(padded, noisy, place.x, place.y);
 
         g_autoptr(Trial) trial = trial_new(padded, "%s", settings);
-        g_autoptr(Picture) actual = picture_crop(trial_run(trial), sg_rect_grow(place, -interior.x));
+        g_autoptr(Picture) actual =
+            picture_crop(trial_run(trial), sg_rect_grow(place, -interior.x));
         assert_between(sg_profile_luminance_noise(&trial->profile) /
                            sg_profile_luminance_noise(&bare->profile),
                        0.9, 1.1);
@@ -116,7 +120,8 @@ static void check_partly_flat_color(const char *settings)
     picture_add_noise(grey, picture_bounds(grey), 5 * LEVEL, 1);
     for (int i = 0; i < 256 * 256; i++) {
         int x = i % 256, y = i / 256;
-        picture_fill(noisy, (SgRect){x, y, 1, 1}, 0.2F + (float)y / 512 + picture_get(grey, x, y, 0));
+        picture_fill(noisy, (SgRect){x, y, 1, 1},
+                     0.2F + (float)y / 512 + picture_get(grey, x, y, 0));
     }
     picture_add_noise(noisy, (SgRect){0, 0, 192, 256}, 4 * LEVEL, 2);
 

@@ -7,7 +7,13 @@
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 
-typedef enum { PHOTO, CHECKERBOARD, HOLES, HUGE_VALUES, TINY_VALUES } Content;
+typedef enum {
+    PHOTO,
+    CHECKERBOARD,
+    HOLES,
+    HUGE_VALUES,
+    TINY_VALUES
+} Content;
 
 typedef struct {
     const char *name, *settings;
@@ -206,9 +212,9 @@ static void compare_results(const Comparison *both, const SgCommand *command)
         break;
     case SG_STAGE_NOISE_MAP: {
         Comparison relative = *both; /* NLM's map is in units of the mean noise */
-        relative.white = *sg_at(both->expected, &command->noise_map.map, 0, both->domain.x,
-                                both->domain.y) +
-                         both->white / 100;
+        relative.white =
+            *sg_at(both->expected, &command->noise_map.map, 0, both->domain.x, both->domain.y) +
+            both->white / 100;
         compare_floats(&relative, &command->noise_map.map, 10 * rounding);
         break;
     }

@@ -81,8 +81,8 @@ static gboolean load_changed(const char *find, const char *replacement, SgProfil
 static void test_profile_as_people_save_it(void)
 {
     const char *const changes[][2] = {
-        {"\n", "\n"},         {"\n", "\r\n"}, {"[Still", "\xef\xbb\xbf[Still"},  {"=", " = "},
-        {";", "; "},          {"\n", " \n"},  {"[Still", "# ISO 6400\n\n[Still"}, {"0.25\n", "0.25;"},
+        {"\n", "\n"},       {"\n", "\r\n"}, {"[Still", "\xef\xbb\xbf[Still"},   {"=", " = "},
+        {";", "; "},        {"\n", " \n"},  {"[Still", "# ISO 6400\n\n[Still"}, {"0.25\n", "0.25;"},
         {"0.05;", "5e-2;"},
     };
 

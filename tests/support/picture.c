@@ -89,7 +89,8 @@ static void draw_disc(Picture *picture, GRand *random)
     int radius = g_rand_int_range(random, 6, 50);
     int x0 = g_rand_int_range(random, 0, picture->width);
     int y0 = g_rand_int_range(random, 0, picture->height);
-    double angle = g_rand_double_range(random, 0, G_PI), pitch = g_rand_double_range(random, 0.4, 1);
+    double angle = g_rand_double_range(random, 0, G_PI),
+           pitch = g_rand_double_range(random, 0.4, 1);
     double stripes = g_rand_int_range(random, 0, 3) ? 0 : 0.08;
     double grey = g_rand_double_range(random, 0.3, 0.7), color[SG_MAX_COLORS];
     SgRect rect =

@@ -26,8 +26,9 @@ StandIn *stand_in_reset(void)
 static SgCuResult count_call(void)
 {
     state.calls++;
-    gboolean fails = state.failing_call > 0 && (state.stays_failed ? state.calls >= state.failing_call
-                                                                   : state.calls == state.failing_call);
+    gboolean fails =
+        state.failing_call > 0 && (state.stays_failed ? state.calls >= state.failing_call
+                                                      : state.calls == state.failing_call);
     return fails ? state.failure : SG_CU_SUCCESS;
 }
 
