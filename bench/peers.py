@@ -28,7 +28,9 @@ class Peer:
     def denoise(self, pixels: Pixels, strength: float) -> Pixels:
         frame = self.apply(to_clip(pixels), strength).get_frame(0)
         planes = np.dstack([np.asarray(frame[c]) for c in range(pixels.shape[2])])
-        return np.asarray(planes @ OPPONENT) if pixels.shape[2] == 3 else planes
+        result = planes @ OPPONENT if pixels.shape[2] == 3 else planes
+        # The NLM peers give NaN where no patch is alike.
+        return np.where(np.isfinite(result), result, to_float(pixels))
 
     def best_psnr(self, pairs: list[Pair], strength: float) -> float:
         """Climbs to the best strength for every third picture, and scores the set with it."""
