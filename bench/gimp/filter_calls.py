@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-POLL_SECONDS = 0.005
+POLL_SECONDS = 0.02  # well under the life of the shortest call
 
 
 @dataclass(frozen=True)
