@@ -21,6 +21,9 @@
 #define SG_MATCH_BLOCK_HEIGHT 8
 #define SG_FILTER_BLOCK_SIDE 8
 
+#define SG_CONVOLVE_BLOCK_SIDE 16 /* in cells */
+#define SG_CONVOLVE_MAX_BLOCKS 4  /* of output channels */
+
 #define SG_NLM_RUN 8 /* the rows that a thread computes */
 
 /* The outer lanes of a warp only serve their neighbours' sums. */

@@ -216,6 +216,7 @@ SgBackend *sg_cuda_backend_new(int number, GError **error)
     *backend = (SgBackend){
         .name = g_strdup("The NVIDIA card"),
         .is_gpu = TRUE,
+        .precision = SG_PRECISION_HALF,
         .tile_px = TILE_PX,
         .budget_bytes = BUDGET_BYTES,
         .reserve = reserve,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
-#include "engine/plane-math.h"
+#include "engine/network/tensor-math.h"
 
 #define SG_ELEMENT_KERNEL(stage, function)                                                         \
     SG_KERNEL(sg_##stage, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)                         \
@@ -20,3 +20,6 @@ SG_ELEMENT_KERNEL(shrink, sg_shrink_pixel)
 SG_ELEMENT_KERNEL(grow, sg_grow_pixel)
 SG_ELEMENT_KERNEL(noise_map, sg_noise_map_cell)
 SG_ELEMENT_KERNEL(clear, sg_clear_element)
+SG_ELEMENT_KERNEL(enter, sg_enter_cell)
+SG_ELEMENT_KERNEL(pool, sg_pool_cell)
+SG_ELEMENT_KERNEL(leave, sg_leave_pixel)

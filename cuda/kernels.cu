@@ -1,4 +1,6 @@
 /* One module, so that the driver loads one image. */
+#include "cuda/convolve-plain.cuh"
+#include "cuda/convolve.cuh"
 #include "cuda/elements.cuh"
 #include "cuda/filter.cuh"
 #include "cuda/match.cuh"

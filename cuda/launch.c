@@ -3,10 +3,13 @@
 #include <glib.h>
 
 static const char *const stage_names[SG_STAGE_COUNT] = {
-    [SG_STAGE_UNPACK] = "unpack", [SG_STAGE_PACK] = "pack",     [SG_STAGE_SHRINK] = "shrink",
-    [SG_STAGE_GROW] = "grow",     [SG_STAGE_CLEAR] = "clear",   [SG_STAGE_NOISE_MAP] = "noise_map",
-    [SG_STAGE_MATCH] = "match",   [SG_STAGE_FILTER] = "filter", [SG_STAGE_RESOLVE] = "resolve",
-    [SG_STAGE_NLM] = "nlm",
+    [SG_STAGE_UNPACK] = "unpack",     [SG_STAGE_PACK] = "pack",
+    [SG_STAGE_SHRINK] = "shrink",     [SG_STAGE_GROW] = "grow",
+    [SG_STAGE_CLEAR] = "clear",       [SG_STAGE_NOISE_MAP] = "noise_map",
+    [SG_STAGE_MATCH] = "match",       [SG_STAGE_FILTER] = "filter",
+    [SG_STAGE_RESOLVE] = "resolve",   [SG_STAGE_NLM] = "nlm",
+    [SG_STAGE_ENTER] = "enter",       [SG_STAGE_POOL] = "pool",
+    [SG_STAGE_CONVOLVE] = "convolve", [SG_STAGE_LEAVE] = "leave",
 };
 
 /* Blocks of whole warps, each of which computes `width` by `height` of the domain. */
@@ -24,6 +27,22 @@ static void add_variant(SgLaunch *launch, const char *word, int number)
 {
     gsize length = strlen(launch->kernel);
     g_snprintf(launch->kernel + length, sizeof launch->kernel - length, "_%s_%d", word, number);
+}
+
+static SgLaunch launch_on_tensor_cores(const SgCommand *command)
+{
+    const SgConvolveArgs *args = &command->convolve;
+    const int tile = SG_CONVOLVE_BLOCK_SIDE, row_bytes = SG_BLOCK * sizeof(uint16_t);
+    int side = args->kind == SG_CONVOLUTION_3X3 ? 3 : 1, span = tile + side - 1;
+    int all_blocks = args->output.channels / SG_BLOCK, blocks = SG_CONVOLVE_MAX_BLOCKS;
+    SgLaunch launch = cover(command, tile, tile, 1, SG_BLOCK_WARPS);
+
+    while (all_blocks % blocks != 0)
+        blocks--;
+    add_variant(&launch, side == 3 ? "square" : "resample", blocks);
+    launch.grid[0] *= all_blocks / blocks * (args->kind == SG_CONVOLUTION_UP ? 4 : 1);
+    launch.shared_bytes = 2 * (span * span + side * side * blocks * SG_BLOCK) * row_bytes;
+    return launch;
 }
 
 SgLaunch sg_launch_for(const SgCommand *command)
@@ -53,6 +72,11 @@ SgLaunch sg_launch_for(const SgCommand *command)
         add_variant(&launch, command->nlm.noisy.channels == 1 ? "gray" : "rgb",
                     command->nlm.spread);
         return launch;
+    case SG_STAGE_CONVOLVE:
+        if (command->convolve.input.precision == SG_PRECISION_HALF)
+            return launch_on_tensor_cores(command);
+        return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_ELEMENT_BLOCK_HEIGHT,
+                     command->convolve.output.channels / SG_BLOCK, SG_ELEMENT_BLOCK_HEIGHT);
     default:
         return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_ELEMENT_BLOCK_HEIGHT, 1,
                      SG_ELEMENT_BLOCK_HEIGHT);

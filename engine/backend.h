@@ -11,8 +11,9 @@ typedef struct SgBackend SgBackend;
 struct SgBackend {
     char *name;
     gboolean is_gpu;
-    int tile_px;        /* the side that it is efficient at */
-    gsize budget_bytes; /* for one job's memory */
+    SgPrecision precision; /* that it runs networks in */
+    int tile_px;           /* the side that it is efficient at */
+    gsize budget_bytes;    /* for one job's memory */
 
     /* Makes the block at least `total_bytes` long, and returns the host's view of its first
      * `shared_bytes`. Nothing may be in flight, and the contents are lost. Fails with

@@ -63,6 +63,11 @@ static void fill_penalties(const SgScale *scale, float *penalties)
     }
 }
 
+static gsize table_bytes(G_GNUC_UNUSED const SgScale *scale)
+{
+    return sizeof(Tables);
+}
+
 static void fill_tables(const SgScale *scale, void *memory)
 {
     Tables *tables = memory;
@@ -82,9 +87,9 @@ static int pass_halo(Search search)
     return 2 * search.radius + SG_PATCH - 1;
 }
 
-static int halo_px(const SgScale *scale)
+static SgRect input_rect(const SgScale *scale, SgRect output)
 {
-    return pass_halo(search_for(scale, 0)) + pass_halo(search_for(scale, 1));
+    return sg_rect_grow(output, pass_halo(search_for(scale, 0)) + pass_halo(search_for(scale, 1)));
 }
 
 /* The last corner along a side: the first on the grid whose patch reaches the edge. */
@@ -185,9 +190,10 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 }
 
 const SgMethod sg_bm3d_method = {
-    .cpu_nanoseconds = {60, 150, 700},
-    .table_bytes = sizeof(Tables),
+    .cpu_nanoseconds = {250, 450, 1500},
+    .uses_patches = TRUE,
+    .table_bytes = table_bytes,
     .fill_tables = fill_tables,
-    .halo_px = halo_px,
+    .input_rect = input_rect,
     .record = record,
 };

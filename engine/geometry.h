@@ -77,6 +77,26 @@ SG_INLINE SgRect sg_rect_intersect(SgRect a, SgRect b)
                            sg_min(sg_rect_bottom(a), sg_rect_bottom(b)));
 }
 
+SG_INLINE SgRect sg_rect_bounding(SgRect a, SgRect b)
+{
+    return sg_rect_between(sg_min(a.x, b.x), sg_min(a.y, b.y),
+                           sg_max(sg_rect_right(a), sg_rect_right(b)),
+                           sg_max(sg_rect_bottom(a), sg_rect_bottom(b)));
+}
+
+SG_INLINE SgRect sg_rect_multiply(SgRect rect, int factor)
+{
+    SgRect result = {rect.x * factor, rect.y * factor, rect.width * factor, rect.height * factor};
+    return result;
+}
+
+/* The cells of this size that `rect` touches. It must not start below 0. */
+SG_INLINE SgRect sg_rect_divide(SgRect rect, int size)
+{
+    return sg_rect_between(rect.x / size, rect.y / size, sg_divide_up(sg_rect_right(rect), size),
+                           sg_divide_up(sg_rect_bottom(rect), size));
+}
+
 SG_INLINE int sg_rect_contains(SgRect rect, int x, int y)
 {
     return (unsigned)(x - rect.x) < (unsigned)rect.width &&

@@ -6,6 +6,12 @@ engine_sources = files(
   'estimate.c',
   'flat.c',
   'memory-layer.c',
+  'network/estimator.c',
+  'network/graph-record.c',
+  'network/graph-tables.c',
+  'network/graph.c',
+  'network/methods.c',
+  'network/model.c',
   'nlm.c',
   'pipeline.c',
   'plan.c',
@@ -17,4 +23,10 @@ engine_sources = files(
   'settings.c',
   'spectrum.c',
   'tiling.c',
+)
+
+engine_sources += custom_target(
+  input: ['network/embed_models.py', '../models/adaptive.safetensors', '../models/dncnn.safetensors'],
+  output: 'models.c',
+  command: [find_program('python3'), '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@'],
 )

@@ -8,7 +8,9 @@
 typedef struct {
     int index;    /* the number of halvings */
     SgRect layer; /* in this scale's pixels */
+    SgMethodId method;
     SgQuality quality;
+    SgPrecision precision;
     const SgProfile *profile;
     SgLevels levels;               /* to assume at this scale */
     float strength[SG_MAX_COLORS]; /* the sliders: 1 assumes the measured noise */
@@ -16,21 +18,26 @@ typedef struct {
 } SgScale;
 
 typedef struct {
-    /* Core time per sample at each quality, from the benchmark. It only guides `auto`. */
+    /* Core time per RGB pixel at each quality, from the benchmark. It only guides `auto`. */
     float cpu_nanoseconds[3];
-    gsize table_bytes;
+    /* Patches need a pyramid for coarse noise, and caution. Networks have learnt both. */
+    gboolean uses_patches;
+    gsize (*table_bytes)(const SgScale *scale);
     void (*fill_tables)(const SgScale *scale, void *tables);
-    /* How far beyond its output the method reads. */
-    int (*halo_px)(const SgScale *scale);
-    /* `noisy` covers `output` and its halo, as far as that lies inside the layer. */
+    /* What the method reads for `output`. It may stick out of the layer. */
+    SgRect (*input_rect)(const SgScale *scale, SgRect output);
+    /* `noisy` covers the input rectangle, as far as that lies inside the layer. */
     void (*record)(SgProgram *program, const SgScale *scale, const void *tables, SgPlanes noisy,
                    SgPlanes output);
 } SgMethod;
 
-extern const SgMethod sg_bm3d_method;
-extern const SgMethod sg_nlm_method;
+extern const SgMethod sg_adaptive_method, sg_bm3d_method, sg_dncnn_method, sg_nlm_method;
 
 static inline const SgMethod *sg_method_get(SgMethodId id)
 {
-    return id == SG_METHOD_NLM ? &sg_nlm_method : &sg_bm3d_method;
+    static const SgMethod *const methods[] = {[SG_METHOD_BM3D] = &sg_bm3d_method,
+                                              [SG_METHOD_NLM] = &sg_nlm_method,
+                                              [SG_METHOD_ADAPTIVE] = &sg_adaptive_method,
+                                              [SG_METHOD_DNCNN] = &sg_dncnn_method};
+    return methods[id];
 }

@@ -67,6 +67,11 @@ static float mean_level(const SgLevels *levels, int channel)
     return sum / (float)levels->count;
 }
 
+static gsize table_bytes(G_GNUC_UNUSED const SgScale *scale)
+{
+    return sizeof(Tables);
+}
+
 static void fill_tables(const SgScale *scale, void *memory)
 {
     Tables *tables = memory;
@@ -105,11 +110,11 @@ static void fill_tables(const SgScale *scale, void *memory)
     tables->sharpness = total > 0 ? search_for(scale).sharpness : 0;
 }
 
-static int halo_px(const SgScale *scale)
+static SgRect input_rect(const SgScale *scale, SgRect output)
 {
     Search search = search_for(scale);
     /* The noise map's windows reach past the patches, but never past a search. */
-    return sg_nlm_halo(search.radius, search.spread);
+    return sg_rect_grow(output, sg_nlm_halo(search.radius, search.spread));
 }
 
 static void record_channels(SgProgram *program, const Tables *tables, SgNlmArgs args, int mask,
@@ -132,9 +137,7 @@ static void record(SgProgram *program, const SgScale *scale, const void *memory,
     const int step = SG_NLM_MAP_STEP;
     Search search = search_for(scale);
     SgRect weighed = sg_rect_intersect(sg_rect_grow(output.rect, search.spread), scale->layer);
-    SgRect cells = sg_rect_between(weighed.x / step, weighed.y / step,
-                                   sg_divide_up(sg_rect_right(weighed), step),
-                                   sg_divide_up(sg_rect_bottom(weighed), step));
+    SgRect cells = sg_rect_divide(weighed, step);
     SgNoiseMapArgs map = {noisy, sg_program_new_planes(program, cells, 1), step,
                           (step - SG_PATCH) / 2, tables->levels};
     SgNlmArgs args = {.noisy = noisy,
@@ -155,9 +158,10 @@ static void record(SgProgram *program, const SgScale *scale, const void *memory,
 }
 
 const SgMethod sg_nlm_method = {
-    .cpu_nanoseconds = {30, 100, 140},
-    .table_bytes = sizeof(Tables),
+    .cpu_nanoseconds = {250, 750, 850},
+    .uses_patches = TRUE,
+    .table_bytes = table_bytes,
     .fill_tables = fill_tables,
-    .halo_px = halo_px,
+    .input_rect = input_rect,
     .record = record,
 };

@@ -14,9 +14,8 @@ gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError 
         !sg_profile_check_format(job->profile, job->layer->format, error))
         return FALSE;
 
-    g_autoptr(SgPlan) plan = sg_plan_new(job->settings, job->profile, job->layer);
     g_autoptr(GArray) remaining = g_array_new(FALSE, FALSE, sizeof(SgRect));
-    SgWork work = {.job = job, .plan = plan, .remaining = remaining};
+    SgWork work = {.job = job, .remaining = remaining};
 
     if (sg_rect_area(job->rect) > 0)
         g_array_append_val(remaining, job->rect);
@@ -25,6 +24,10 @@ gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError 
         SgBackend *backend = sg_device_get_backend(device, error);
         if (!backend)
             return FALSE;
+
+        g_autoptr(SgPlan) plan =
+            sg_plan_new(job->settings, job->profile, job->layer, backend->precision);
+        work.plan = plan;
         if (!sg_tiling_run(backend, &work, &failure) && !sg_device_fall_back(device, failure)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return FALSE;

@@ -1,6 +1,6 @@
-/* Each scale is denoised by itself, and the coarser result then replaces the finer one's lowest
- * frequencies, as in Facciolo, Pierazzo and Morel 2017. Patches cannot see noise that is coarser
- * than they are; at half the size they can. */
+/* For BM3D and NLM, each scale is denoised by itself, and the coarser result then replaces the
+ * finer one's lowest frequencies, as in Facciolo, Pierazzo and Morel 2017. Patches cannot see noise
+ * that is coarser than they are; at half the size they can. */
 #include "engine/plan.h"
 
 #include "engine/caution.h"
@@ -10,37 +10,37 @@
 #define COARSE_LUMA_SHARE 0.7F
 #define COARSE_CHROMA_SHARE 0.87F
 
-static SgRect halve(SgRect rect)
-{
-    return sg_rect_between(rect.x / 2, rect.y / 2, sg_divide_up(sg_rect_right(rect), 2),
-                           sg_divide_up(sg_rect_bottom(rect), 2));
-}
-
-SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const SgLayer *layer)
+SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const SgLayer *layer,
+                    SgPrecision precision)
 {
     SgPlan *plan = g_new0(SgPlan, 1);
-    SgRect bounds = {0, 0, layer->width, layer->height};
+    const SgMethod *method = sg_method_get(settings->method);
+    float luminance = (float)settings->luminance / 100, color = (float)settings->color / 100;
 
-    plan->method = sg_method_get(settings->method);
+    plan->method = method;
     plan->format = layer->format;
     plan->grain = (float)settings->grain / 100;
-    plan->profile = sg_cautious_profile(profile);
+    plan->profile = method->uses_patches ? sg_cautious_profile(profile) : *profile;
+    plan->scale_count = method->uses_patches ? SG_MAX_SCALES : 1;
 
-    gsize scale_bytes = sg_memory_align(plan->method->table_bytes);
-    plan->table_bytes = scale_bytes * SG_SCALES;
-    plan->tables = g_malloc0(plan->table_bytes);
-
-    for (int s = 0; s < SG_SCALES; s++, bounds = halve(bounds)) {
-        float luminance = (float)settings->luminance / 100, color = (float)settings->color / 100;
-        plan->scales[s] = (SgScale){.index = s,
-                                    .layer = bounds,
-                                    .quality = settings->quality,
-                                    .profile = &plan->profile,
-                                    .levels = sg_cautious_levels(&plan->profile, s),
-                                    .strength = {luminance, color, color},
-                                    .tables = s * scale_bytes};
-        plan->method->fill_tables(&plan->scales[s], plan->tables + s * scale_bytes);
+    for (int s = 0; s < plan->scale_count; s++) {
+        plan->scales[s] = (SgScale){
+            .index = s,
+            .layer = sg_rect_divide((SgRect){0, 0, layer->width, layer->height}, 1 << s),
+            .method = settings->method,
+            .quality = settings->quality,
+            .precision = precision,
+            .profile = &plan->profile,
+            .levels =
+                method->uses_patches ? sg_cautious_levels(&plan->profile, s) : profile->levels,
+            .strength = {luminance, color, color},
+            .tables = plan->table_bytes,
+        };
+        plan->table_bytes += sg_memory_align(method->table_bytes(&plan->scales[s]));
     }
+    plan->tables = g_malloc0(plan->table_bytes);
+    for (int s = 0; s < plan->scale_count; s++)
+        method->fill_tables(&plan->scales[s], plan->tables + plan->scales[s].tables);
     return plan;
 }
 
@@ -58,14 +58,7 @@ static SgRect grow_inside(const SgScale *scale, SgRect rect, int margin)
 /* What halving reads at `scale` to give `coarse`. */
 static SgRect shrink_source(const SgScale *scale, SgRect coarse)
 {
-    SgRect doubled = {2 * coarse.x, 2 * coarse.y, 2 * coarse.width, 2 * coarse.height};
-    return grow_inside(scale, doubled, SG_SHRINK_TAPS / 2 - 1);
-}
-
-static SgRect bounding(SgRect a, SgRect b)
-{
-    return sg_rect_between(MIN(a.x, b.x), MIN(a.y, b.y), MAX(sg_rect_right(a), sg_rect_right(b)),
-                           MAX(sg_rect_bottom(a), sg_rect_bottom(b)));
+    return grow_inside(scale, sg_rect_multiply(coarse, 2), SG_SHRINK_TAPS / 2 - 1);
 }
 
 typedef struct {
@@ -74,26 +67,29 @@ typedef struct {
     SgRect noisy;
 } ScaleRects;
 
-static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_SCALES])
+static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_SCALES])
 {
-    const int last = SG_SCALES - 1;
+    const int last = plan->scale_count - 1;
 
     rects[0].wanted = grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
     for (int s = 1; s <= last; s++)
-        rects[s].wanted = grow_inside(&plan->scales[s], halve(rects[s - 1].wanted), SG_GROW_RADIUS);
+        rects[s].wanted =
+            grow_inside(&plan->scales[s], sg_rect_divide(rects[s - 1].wanted, 2), SG_GROW_RADIUS);
 
     for (int s = last; s >= 0; s--) {
         const SgScale *scale = &plan->scales[s];
         rects[s].denoised = s < last ? shrink_source(scale, rects[s + 1].wanted) : rects[s].wanted;
-        rects[s].noisy = grow_inside(scale, rects[s].denoised, plan->method->halo_px(scale));
+        rects[s].noisy =
+            sg_rect_intersect(plan->method->input_rect(scale, rects[s].denoised), scale->layer);
         if (s < last)
-            rects[s].noisy = bounding(rects[s].noisy, shrink_source(scale, rects[s + 1].noisy));
+            rects[s].noisy =
+                sg_rect_bounding(rects[s].noisy, shrink_source(scale, rects[s + 1].noisy));
     }
 }
 
 SgRect sg_plan_input_rect(const SgPlan *plan, SgRect tile)
 {
-    ScaleRects rects[SG_SCALES];
+    ScaleRects rects[SG_MAX_SCALES];
     find_rects(plan, tile, rects);
     return grow_inside(&plan->scales[0], rects[0].noisy, SG_FILL_RADIUS);
 }
@@ -102,11 +98,11 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
                     SgOffset output)
 {
     SgPixels pixels = {input, sg_plan_input_rect(plan, tile), plan->format};
-    ScaleRects rects[SG_SCALES];
-    SgPlanes noisy[SG_SCALES] = {0}, denoised[SG_SCALES] = {0};
+    ScaleRects rects[SG_MAX_SCALES];
+    SgPlanes noisy[SG_MAX_SCALES] = {0}, denoised[SG_MAX_SCALES] = {0};
 
     find_rects(plan, tile, rects);
-    for (int s = 0; s < SG_SCALES; s++) {
+    for (int s = 0; s < plan->scale_count; s++) {
         const SgScale *scale = &plan->scales[s];
         noisy[s] = sg_program_new_planes(program, rects[s].noisy, plan->format.colors);
         denoised[s] = sg_program_new_planes(program, rects[s].denoised, plan->format.colors);
@@ -120,7 +116,7 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
         plan->method->record(program, scale, plan->tables + scale->tables, noisy[s], denoised[s]);
         program->used = mark;
     }
-    for (int s = SG_SCALES - 1; s > 0; s--) {
+    for (int s = plan->scale_count - 1; s > 0; s--) {
         SgShrinkArgs difference = {denoised[s - 1], denoised[s], TRUE};
         SgGrowArgs correction = {denoised[s],
                                  denoised[s - 1],

@@ -3,19 +3,21 @@
 
 #include "engine/method.h"
 
-#define SG_SCALES 3
+#define SG_MAX_SCALES 3
 
 typedef struct {
     const SgMethod *method;
     SgFormat format;
     float grain;
     SgProfile profile; /* the noise to assume */
-    SgScale scales[SG_SCALES];
+    int scale_count;
+    SgScale scales[SG_MAX_SCALES];
     uint8_t *tables; /* belong at offset 0 of the device's memory */
     gsize table_bytes;
 } SgPlan;
 
-SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const SgLayer *layer);
+SgPlan *sg_plan_new(const SgSettings *settings, const SgProfile *profile, const SgLayer *layer,
+                    SgPrecision precision);
 void sg_plan_free(SgPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgPlan, sg_plan_free)
 

@@ -2,6 +2,7 @@
 #include "engine/profile.h"
 
 #include "engine/error.h"
+#include "engine/network/model.h"
 #include "engine/pixel-math.h"
 
 #include <errno.h>
@@ -9,10 +10,12 @@
 #include <string.h>
 
 #define MAIN_GROUP "Stillgrain Noise Profile"
+#define NETWORK_GROUP "Adaptive Network"
 #define FORMAT_VERSION 1
 #define MAX_BYTES 65536
 #define MIN_AMPLITUDE 1e-4
 #define MAX_AMPLITUDE 1e4
+#define MAX_CODE 1e4
 
 static const char *const channel_groups[SG_MAX_COLORS] = {"Luminance", "Red-Blue", "Magenta-Green"};
 static const char *const color_models[] = {"gray", "rgb", NULL};
@@ -35,6 +38,7 @@ char *sg_profile_to_text(const SgProfile *profile)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
     const SgLevels *levels = &profile->levels;
+    const SgNetworkNoise *network = &profile->network;
 
     g_key_file_set_integer(file, MAIN_GROUP, "version", FORMAT_VERSION);
     g_key_file_set_string(file, MAIN_GROUP, "colors", color_models[profile->colors > 1]);
@@ -44,6 +48,14 @@ char *sg_profile_to_text(const SgProfile *profile)
         set_numbers(file, channel_groups[c], "typical", &profile->typical_deviation[c], 1);
         set_numbers(file, channel_groups[c], "deviation", levels->deviation[c], levels->count);
         set_numbers(file, channel_groups[c], "spectrum", profile->spectrum[c], SG_SPECTRUM_POINTS);
+    }
+    if (*network->model_id) {
+        levels = &network->levels;
+        g_key_file_set_string(file, NETWORK_GROUP, "model", network->model_id);
+        set_numbers(file, NETWORK_GROUP, "brightness", levels->brightness, levels->count);
+        set_numbers(file, NETWORK_GROUP, "luminance", levels->deviation[0], levels->count);
+        set_numbers(file, NETWORK_GROUP, "color", levels->deviation[1], levels->count);
+        set_numbers(file, NETWORK_GROUP, "code", network->code, SG_CODE_SIZE);
     }
     return g_key_file_to_data(file, NULL, NULL);
 }
@@ -99,9 +111,23 @@ static gboolean get_either(GKeyFile *file, const char *key, const char *const *w
     return TRUE;
 }
 
+static gboolean get_brightness(GKeyFile *file, const char *group, SgLevels *levels, GError **error)
+{
+    NumberList list = {group, "brightness", 1, SG_MAX_LEVEL_POINTS, -SG_MAX_VALUE, SG_MAX_VALUE};
+
+    levels->count = get_numbers(file, list, levels->brightness, error);
+    for (int i = 1; i < levels->count; i++) {
+        if (levels->brightness[i] <= levels->brightness[i - 1]) {
+            g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                        "the numbers of \"brightness\" in [%s] must rise", group);
+            return FALSE;
+        }
+    }
+    return levels->count > 0;
+}
+
 static gboolean get_header(GKeyFile *file, SgProfile *profile, GError **error)
 {
-    SgLevels *levels = &profile->levels;
     gboolean is_rgb = FALSE;
     float version = 0;
 
@@ -118,18 +144,7 @@ static gboolean get_header(GKeyFile *file, SgProfile *profile, GError **error)
         !get_either(file, "encoding", encodings, &profile->is_linear, error))
         return FALSE;
     profile->colors = is_rgb ? 3 : 1;
-
-    NumberList list = {MAIN_GROUP,          "brightness",  1,
-                       SG_MAX_LEVEL_POINTS, -SG_MAX_VALUE, SG_MAX_VALUE};
-    levels->count = get_numbers(file, list, levels->brightness, error);
-    for (int i = 1; i < levels->count; i++) {
-        if (levels->brightness[i] <= levels->brightness[i - 1]) {
-            g_set_error_literal(error, SG_ERROR, SG_ERROR_PROFILE,
-                                "the numbers of \"brightness\" must rise");
-            return FALSE;
-        }
-    }
-    return levels->count > 0;
+    return get_brightness(file, MAIN_GROUP, &profile->levels, error);
 }
 
 static gboolean get_channel(GKeyFile *file, SgProfile *profile, int channel, GError **error)
@@ -144,6 +159,26 @@ static gboolean get_channel(GKeyFile *file, SgProfile *profile, int channel, GEr
            get_numbers(
                file, (NumberList){group, "spectrum", points, points, MIN_AMPLITUDE, MAX_AMPLITUDE},
                profile->spectrum[channel], error);
+}
+
+/* Another model's code may have another form, and is not needed: the rest of the profile serves. */
+static gboolean get_network(GKeyFile *file, SgNetworkNoise *network, GError **error)
+{
+    g_autofree char *model = g_key_file_get_string(file, NETWORK_GROUP, "model", NULL);
+    SgLevels *levels = &network->levels;
+
+    if (!model || !g_str_equal(g_strstrip(model), sg_adaptive_model.id))
+        return TRUE;
+    if (!get_brightness(file, NETWORK_GROUP, levels, error))
+        return FALSE;
+    g_strlcpy(network->model_id, model, sizeof network->model_id);
+
+    NumberList luma = {NETWORK_GROUP, "luminance", levels->count, levels->count, 0, SG_MAX_VALUE};
+    NumberList chroma = {NETWORK_GROUP, "color", levels->count, levels->count, 0, SG_MAX_VALUE};
+    NumberList code = {NETWORK_GROUP, "code", SG_CODE_SIZE, SG_CODE_SIZE, -MAX_CODE, MAX_CODE};
+    return get_numbers(file, luma, levels->deviation[0], error) &&
+           get_numbers(file, chroma, levels->deviation[1], error) &&
+           get_numbers(file, code, network->code, error);
 }
 
 static gboolean parse(SgProfile *profile, const char *text, gsize length, GError **error)
@@ -169,6 +204,8 @@ static gboolean parse(SgProfile *profile, const char *text, gsize length, GError
         if (!get_channel(file, &parsed, c, error))
             return FALSE;
     }
+    if (!get_network(file, &parsed.network, error))
+        return FALSE;
     *profile = parsed;
     return TRUE;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/error.h"
 #include "engine/estimate.h"
+#include "engine/network/estimator.h"
 #include "engine/spectrum.h"
 
 #include <math.h>
@@ -68,6 +69,7 @@ gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const
         sg_profile_init_white(profile, layer->format, settings->sigma);
     } else {
         sg_estimate_profile(profile, layer);
+        return sg_estimate_network_noise(&profile->network, layer, error);
     }
     return sg_profile_check_format(profile, layer->format, error);
 }

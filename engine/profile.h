@@ -11,6 +11,15 @@
 /* In cycles per pixel, rising. Between them, a spectrum is linear in log-log. */
 extern const float sg_spectrum_frequencies[SG_SPECTRUM_POINTS];
 
+#define SG_CODE_SIZE 32
+
+/* What the adaptive network's own estimator found. It means nothing to another model. */
+typedef struct {
+    char model_id[32]; /* empty for none */
+    SgLevels levels;   /* luma and chroma */
+    float code[SG_CODE_SIZE];
+} SgNetworkNoise;
+
 typedef struct {
     int colors;         /* 1 or 3 */
     gboolean is_linear; /* the encoding that it was measured in */
@@ -18,6 +27,7 @@ typedef struct {
     /* Amplitude relative to white noise of the same deviation. */
     float spectrum[SG_MAX_COLORS][SG_SPECTRUM_POINTS];
     float typical_deviation[SG_MAX_COLORS]; /* over the whole layer; white is 1 */
+    SgNetworkNoise network;
 } SgProfile;
 
 /* The profile that the settings ask for: `profile-data`, `profile`, `sigma`, or else measured from

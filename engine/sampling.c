@@ -5,7 +5,7 @@
 typedef float SgLane __attribute__((vector_size(16), aligned(4)));
 #include "engine/transforms.h"
 
-#define WINDOW 128 /* one of GIMP's tiles */
+#define WINDOW SG_SAMPLE_WINDOW
 #define MAX_WINDOWS 96
 #define MAX_BLOCKS 32768 /* at one scale, roughly */
 #define CELL 4           /* a square this large of one value has no noise */
@@ -148,25 +148,38 @@ static int block_stride(double sampled_pixels)
     return MAX((int)ceil(sqrt(sampled_pixels / MAX_BLOCKS)) | 1, 3);
 }
 
-void sg_sample_blocks(const SgLayer *layer, GArray *blocks[SG_SAMPLE_SCALES])
+static double count_cells(const SgLayer *layer)
+{
+    return (double)sg_divide_up(layer->width, WINDOW) * sg_divide_up(layer->height, WINDOW);
+}
+
+int sg_sample_window_count(const SgLayer *layer)
+{
+    return (int)MIN(count_cells(layer), MAX_WINDOWS);
+}
+
+/* One cell from each run of them in reading order, at a place that does not repeat. */
+SgRect sg_sample_window(const SgLayer *layer, int index)
 {
     const double golden_ratio = 0.6180339887;
-    SgRect bounds = {0, 0, layer->width, layer->height};
-    int columns = sg_divide_up(layer->width, WINDOW);
-    double cells = (double)columns * sg_divide_up(layer->height, WINDOW);
-    int count = (int)MIN(cells, MAX_WINDOWS);
-    double sampled_pixels = (double)sg_rect_area(bounds) * count / cells;
+    int columns = sg_divide_up(layer->width, WINDOW), count = sg_sample_window_count(layer);
+    gint64 first = (gint64)(count_cells(layer) * index / count);
+    gint64 end = (gint64)(count_cells(layer) * (index + 1) / count);
+    gint64 cell = first + (gint64)(fmod(index * golden_ratio, 1) * (double)(end - first));
+    SgRect rect = {(int)(cell % columns) * WINDOW, (int)(cell / columns) * WINDOW, WINDOW, WINDOW};
+
+    return sg_rect_intersect(rect, (SgRect){0, 0, layer->width, layer->height});
+}
+
+void sg_sample_blocks(const SgLayer *layer, GArray *blocks[SG_SAMPLE_SCALES])
+{
+    int count = sg_sample_window_count(layer);
+    double sampled_pixels = (double)layer->width * layer->height * count / count_cells(layer);
     g_autofree uint8_t *stored = g_malloc(sg_pixel_bytes(layer->format) * WINDOW * WINDOW);
     g_autofree Window *window = g_new(Window, 1);
 
     for (int i = 0; i < count; i++) {
-        /* One cell from each run of them in reading order, at a place that does not repeat. */
-        gint64 first = (gint64)(cells * i / count), end = (gint64)(cells * (i + 1) / count);
-        gint64 cell = first + (gint64)(fmod(i * golden_ratio, 1) * (double)(end - first));
-        SgRect rect = {(int)(cell % columns) * WINDOW, (int)(cell / columns) * WINDOW, WINDOW,
-                       WINDOW};
-
-        load_window(layer, sg_rect_intersect(rect, bounds), stored, window);
+        load_window(layer, sg_sample_window(layer, i), stored, window);
         for (int scale = 0; scale < SG_SAMPLE_SCALES; scale++) {
             int stride = block_stride(sampled_pixels / (1 << scale));
             if (scale > 0)

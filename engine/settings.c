@@ -7,8 +7,10 @@
 #define MAX_CARD_NUMBER 1023
 
 static const SgChoice methods[] = {
+    {"adaptive", SG_METHOD_ADAPTIVE, "Adaptive network"},
     {"bm3d", SG_METHOD_BM3D, "BM3D"},
     {"nlm", SG_METHOD_NLM, "Non-local means"},
+    {"dncnn", SG_METHOD_DNCNN, "DnCNN"},
     {NULL, 0, NULL},
 };
 

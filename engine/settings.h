@@ -7,6 +7,8 @@
 typedef enum {
     SG_METHOD_BM3D = 0,
     SG_METHOD_NLM = 1,
+    SG_METHOD_ADAPTIVE = 2,
+    SG_METHOD_DNCNN = 3,
 } SgMethodId;
 
 typedef enum {

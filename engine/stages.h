@@ -25,6 +25,9 @@
 #define SG_NLM_MAX_SPREAD 2
 #define SG_NLM_MAP_STEP 4
 
+#define SG_BLOCK 16 /* channels of a tensor that lie together */
+#define SG_MAX_CHANNELS 128
+
 typedef uint64_t SgOffset;
 
 /* Channels of 4-byte elements, one after the other. Rows start on cache lines. */
@@ -150,6 +153,60 @@ typedef struct {
 } SgNlmArgs;
 
 typedef enum {
+    SG_PRECISION_FLOAT,
+    SG_PRECISION_HALF,
+} SgPrecision;
+
+/* A network's values: by block of channels, row, cell, then channel. Outside `rect` they are 0. */
+typedef struct {
+    SgOffset offset;
+    SgRect rect;
+    int channels; /* a multiple of SG_BLOCK */
+    SgPrecision precision;
+} SgTensor;
+
+/* Planes to a network's input, and its map of luma and chroma levels. In half precision a second
+ * block holds what rounding took from the first, or it would drown faint noise. Domain: cells. */
+typedef struct {
+    SgPlanes noisy, level_map;
+    SgTensor output;
+    SgLevels levels;
+    int cell;    /* pixels a side: 1 or 2 */
+    float scale; /* a power of two, for the input and the map */
+} SgEnterArgs;
+
+/* The mean of 2x2 cells. Domain: coarse cells. */
+typedef struct {
+    SgPlanes fine, coarse;
+} SgPoolArgs;
+
+typedef enum {
+    SG_CONVOLUTION_3X3,
+    SG_CONVOLUTION_DOWN, /* 2x2 with stride 2 */
+    SG_CONVOLUTION_UP,   /* its transpose */
+} SgConvolution;
+
+/* The convolution, plus biases and addend, then a ReLU. Domain: cells of the coarser tensor. */
+typedef struct {
+    SgConvolution kind;
+    SgTensor input, output;
+    SgTensor addend;           /* none if it has no channels */
+    SgPlanes level_map;        /* likewise; the biases are in proportion to it */
+    SgOffset bias_factors;     /* float[luma or chroma][output channel] */
+    SgOffset squares;          /* the weights, as network/tensor-math.h lays them out */
+    SgOffset winograd_squares; /* for 3x3 in single precision, the same transformed to 4x4 */
+    int relu;
+} SgConvolveArgs;
+
+/* Adds a network's change to the planes. */
+typedef struct {
+    SgPlanes noisy, level_map, output;
+    SgTensor change;
+    int cell;
+    float gain[2]; /* for luma and chroma */
+} SgLeaveArgs;
+
+typedef enum {
     SG_STAGE_UNPACK,
     SG_STAGE_PACK,
     SG_STAGE_SHRINK,
@@ -160,6 +217,10 @@ typedef enum {
     SG_STAGE_FILTER,
     SG_STAGE_RESOLVE,
     SG_STAGE_NLM,
+    SG_STAGE_ENTER,
+    SG_STAGE_POOL,
+    SG_STAGE_CONVOLVE,
+    SG_STAGE_LEAVE,
     SG_STAGE_COUNT,
 } SgStage;
 
@@ -177,6 +238,10 @@ typedef struct {
         SgFilterArgs filter;
         SgResolveArgs resolve;
         SgNlmArgs nlm;
+        SgEnterArgs enter;
+        SgPoolArgs pool;
+        SgConvolveArgs convolve;
+        SgLeaveArgs leave;
     };
 } SgCommand;
 

@@ -28,6 +28,9 @@ static SgRect first_part(const SgCommand *command)
         return (SgRect){domain.x, domain.y, SG_PATCH_PART_WIDTH, SG_PATCH_PART_HEIGHT};
     case SG_STAGE_NLM:
         return (SgRect){domain.x, domain.y, SG_NLM_PART_WIDTH, SG_NLM_PART_HEIGHT};
+    case SG_STAGE_CONVOLVE: /* Winograd's tiles lie on even cells */
+        return (SgRect){domain.x & ~1, domain.y & ~1, SG_CONVOLVE_PART_WIDTH,
+                        SG_CONVOLVE_PART_HEIGHT};
     default:
         return (SgRect){domain.x, domain.y, SG_PIXEL_PART_WIDTH, SG_PIXEL_PART_HEIGHT};
     }
@@ -36,14 +39,14 @@ static SgRect first_part(const SgCommand *command)
 int sg_cpu_part_count(const SgCommand *command)
 {
     SgRect part = first_part(command);
-    return sg_divide_up(command->domain.width, part.width) *
-           sg_divide_up(command->domain.height, part.height);
+    return sg_divide_up(sg_rect_right(command->domain) - part.x, part.width) *
+           sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
 }
 
 SgRect sg_cpu_part(const SgCommand *command, int index)
 {
     SgRect part = first_part(command);
-    int rows = sg_divide_up(command->domain.height, part.height);
+    int rows = sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
 
     /* Down the columns, so that threads at work together want different row locks. */
     part.x += index / rows * part.width;

@@ -17,6 +17,8 @@
 #define SG_PATCH_PART_HEIGHT 24
 #define SG_NLM_PART_WIDTH 80
 #define SG_NLM_PART_HEIGHT 40
+#define SG_CONVOLVE_PART_WIDTH 96
+#define SG_CONVOLVE_PART_HEIGHT 8
 
 typedef struct {
     _Alignas(SG_CACHE_LINE) GMutex mutex;

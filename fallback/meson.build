@@ -10,12 +10,14 @@ vector_libraries = []
 foreach isa, entry : instruction_sets
   vector_libraries += static_library(
     'stillgrain-' + isa,
+    'vector-convolve.c',
     'vector-filter.c',
     'vector-match.c',
     'vector-nlm.c',
     'vector-pixels.c',
     'vector-planes.c',
     'vector-stages.c',
+    'vector-tensors.c',
     # Vectors cross no call between instruction sets, so their ABI is of no concern.
     c_args: entry[1] + [
       '-DSG_ISA=' + isa,
@@ -32,6 +34,7 @@ fallback_sources = files(
   'cpu-backend.c',
   'cpu-stages.c',
   'reference-bm3d.c',
+  'reference-convolve.c',
   'reference-nlm.c',
   'reference.c',
 )

@@ -1,7 +1,7 @@
 /* The table of reference stages, and those that the shared headers define element by element. */
 #include "fallback/reference.h"
 
-#include "engine/plane-math.h"
+#include "engine/network/tensor-math.h"
 
 static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
 {
@@ -20,6 +20,15 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
         break;
     case SG_STAGE_NOISE_MAP:
         sg_noise_map_cell(memory, &command->noise_map, x, y);
+        break;
+    case SG_STAGE_ENTER:
+        sg_enter_cell(memory, &command->enter, x, y);
+        break;
+    case SG_STAGE_POOL:
+        sg_pool_cell(memory, &command->pool, x, y);
+        break;
+    case SG_STAGE_LEAVE:
+        sg_leave_pixel(memory, &command->leave, x, y);
         break;
     default:
         sg_clear_element(memory, &command->clear, x, y);
@@ -47,5 +56,9 @@ const SgCpuStages sg_reference_stages = {
         [SG_STAGE_FILTER] = sg_reference_filter,
         [SG_STAGE_RESOLVE] = sg_reference_resolve,
         [SG_STAGE_NLM] = sg_reference_nlm,
+        [SG_STAGE_ENTER] = run_elements,
+        [SG_STAGE_POOL] = run_elements,
+        [SG_STAGE_CONVOLVE] = sg_reference_convolve,
+        [SG_STAGE_LEAVE] = run_elements,
     },
 };

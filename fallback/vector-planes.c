@@ -30,8 +30,7 @@ void SG_VECTOR(shrink)(const SgWorker *worker, const SgCommand *command, SgRect 
 {
     const SgShrinkArgs *args = &command->shrink;
     const float taps[] = {sg_shrink_tap(0), sg_shrink_tap(1), sg_shrink_tap(2), sg_shrink_tap(3)};
-    SgRect source =
-        sg_rect_grow((SgRect){2 * part.x, 2 * part.y, 2 * part.width, 2 * part.height}, 1);
+    SgRect source = sg_rect_grow(sg_rect_multiply(part, 2), 1);
     Scratch *scratch = worker->scratch;
 
     for (int c = 0; c < args->fine.channels; c++) {
@@ -55,8 +54,7 @@ void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect pa
         TAPS = 2 * SG_GROW_RADIUS + 1
     };
     const SgGrowArgs *args = &command->grow;
-    SgRect coarse = sg_rect_between(part.x / 2, part.y / 2, sg_divide_up(sg_rect_right(part), 2),
-                                    sg_divide_up(sg_rect_bottom(part), 2));
+    SgRect coarse = sg_rect_divide(part, 2);
     SgRect source = sg_rect_grow(coarse, SG_GROW_RADIUS);
     Scratch *scratch = worker->scratch;
     float taps[2][TAPS]; /* for even and odd pixels */

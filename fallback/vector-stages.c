@@ -13,5 +13,9 @@ const SgCpuStages SG_VECTOR(stages) = {
         [SG_STAGE_FILTER] = SG_VECTOR(filter),
         [SG_STAGE_RESOLVE] = SG_VECTOR(resolve),
         [SG_STAGE_NLM] = SG_VECTOR(nlm),
+        [SG_STAGE_ENTER] = SG_VECTOR(enter),
+        [SG_STAGE_POOL] = SG_VECTOR(pool),
+        [SG_STAGE_CONVOLVE] = SG_VECTOR(convolve),
+        [SG_STAGE_LEAVE] = SG_VECTOR(leave),
     },
 };

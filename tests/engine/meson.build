@@ -4,6 +4,7 @@ checks = static_library(
   'geometry-checks.c',
   'slider-checks.c',
   'stage-checks.c',
+  'stage-results.c',
   'value-checks.c',
   dependencies: base_dep,
 )

@@ -1,11 +1,12 @@
 /* Takes the commands of real jobs one at a time. Each back end gets the memory that the reference
  * had before the command, and must change what the reference changed and nothing else. */
-#include "engine/patch-math.h"
-#include "engine/pixel-math.h"
 #include "engine/plan.h"
 #include "fallback/cpu-backend.h"
 #include "tests/engine/checks.h"
+#include "tests/engine/stage-results.h"
 #include "tests/support/trial.h"
+
+#include <math.h>
 
 typedef enum {
     PHOTO,
@@ -44,6 +45,23 @@ static const Case cases[] = {
     {"nlm-holes", "method=nlm quality=fast", 25, 17, 3, SG_SAMPLE_FLOAT, HOLES, {0}},
     {"nlm-huge", "method=nlm quality=fast", 25, 17, 3, SG_SAMPLE_FLOAT, HUGE_VALUES, {0}},
     {"nlm-tiny", "method=nlm quality=fast", 25, 17, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
+    {"adaptive-fast", "method=adaptive quality=fast", 203, 45, 3, SG_SAMPLE_U8, PHOTO, {0}},
+    {"adaptive-balanced", "method=adaptive color=20", 37, 75, 3, SG_SAMPLE_U16, PHOTO, {0}},
+    {"adaptive-best", "method=adaptive quality=best", 41, 35, 1, SG_SAMPLE_FLOAT, PHOTO, {0}},
+    {"adaptive-inner-tile",
+     "method=adaptive quality=fast",
+     150,
+     140,
+     3,
+     SG_SAMPLE_U8,
+     PHOTO,
+     {71, 63, 9, 5}},
+    {"adaptive-one-pixel", "method=adaptive", 1, 1, 3, SG_SAMPLE_U8, PHOTO, {0}},
+    {"adaptive-checkerboard", "method=adaptive", 25, 17, 3, SG_SAMPLE_U8, CHECKERBOARD, {0}},
+    {"adaptive-huge", "method=adaptive", 25, 17, 3, SG_SAMPLE_FLOAT, HUGE_VALUES, {0}},
+    {"adaptive-tiny", "method=adaptive", 25, 17, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
+    {"dncnn", "method=dncnn", 35, 19, 3, SG_SAMPLE_FLOAT, HOLES, {0}},
+    {"dncnn-corner-tile", "method=dncnn", 61, 50, 1, SG_SAMPLE_U8, PHOTO, {58, 47, 3, 3}},
 };
 
 static GPtrArray *(*backend_source)(void);
@@ -90,154 +108,6 @@ static void set_profile(SgProfile *profile, float white)
     }
 }
 
-typedef struct {
-    uint8_t *expected, *actual;
-    SgRect domain;
-    float white;
-} Comparison;
-
-/* Each comparison ends by making what it accepted equal. */
-static void compare_floats(const Comparison *both, const SgPlanes *planes, float tolerance)
-{
-    for (int c = 0; c < planes->channels; c++) {
-        for (int i = 0; i < both->domain.width * both->domain.height; i++) {
-            int x = both->domain.x + i % both->domain.width;
-            int y = both->domain.y + i / both->domain.width;
-            void *expected = sg_element(both->expected, planes, c, x, y);
-            void *actual = sg_element(both->actual, planes, c, x, y);
-            if (memcmp(actual, expected, sizeof(float)) != 0)
-                g_assert_cmpfloat_with_epsilon(*(float *)actual, *(float *)expected,
-                                               tolerance * both->white);
-            memcpy(actual, expected, sizeof(float));
-        }
-    }
-}
-
-/* Rounding can put a coefficient on the other side of the threshold, so compare the whole. */
-static void compare_sums(const Comparison *both, const SgPlanes *planes, double tolerance)
-{
-    const double rounding = 4;
-    SgRect rect = planes->rect;
-
-    for (int c = 0; c < planes->channels; c++) {
-        double error = 0, size = 0;
-        for (int i = 0; i < rect.width * rect.height; i++) {
-            int x = rect.x + i % rect.width, y = rect.y + i / rect.width;
-            int32_t *expected = sg_element(both->expected, planes, c, x, y);
-            int32_t *actual = sg_element(both->actual, planes, c, x, y);
-            error += pow(fmax(fabs((double)*actual - *expected) - rounding, 0), 2);
-            size += pow(*expected, 2);
-            *actual = *expected;
-        }
-        g_assert_cmpfloat(sqrt(error), <=, tolerance * sqrt(size));
-    }
-}
-
-static double patch_distance(uint8_t *memory, const SgMatchArgs *args, int i, int j, SgMatch match)
-{
-    const float *penalties = (const float *)(memory + args->penalties);
-    double sum = penalties[sg_offset_index(match.dx, match.dy, SG_MAX_RADIUS + 1)] *
-                 pow(*sg_at(memory, &args->noise_map, 0, i, j), 2);
-
-    for (int k = 0; k < SG_PATCH_AREA; k++) {
-        int x = i * args->grid.step + k % SG_PATCH, y = j * args->grid.step + k / SG_PATCH;
-        sum += pow(sg_read(memory, &args->guide, 0, x + match.dx, y + match.dy) -
-                       sg_read(memory, &args->guide, 0, x, y),
-                   2);
-    }
-    return sum;
-}
-
-/* Candidates that are equally near may change places. */
-static void compare_group(const Comparison *both, const SgMatchArgs *args, int i, int j)
-{
-    const SgPatchGrid *grid = &args->grid;
-    SgMatch *expected = sg_group_at(both->expected, grid, i, j);
-    SgMatch *actual = sg_group_at(both->actual, grid, i, j);
-
-    for (int g = 1; g < grid->group; g++) {
-        SgMatch match = actual[g];
-        g_assert_cmpint(MAX(ABS(match.dx), ABS(match.dy)), <=, grid->radius);
-        g_assert_true(sg_is_candidate(grid, i * grid->step, j * grid->step, match.dx, match.dy));
-        for (int other = 0; other < g; other++)
-            g_assert_true(actual[other].dx != match.dx || actual[other].dy != match.dy);
-
-        double best = patch_distance(both->expected, args, i, j, expected[g]);
-        g_assert_cmpfloat(fabs(patch_distance(both->expected, args, i, j, match) - best), <=,
-                          2e-3 * best);
-    }
-    memcpy(actual + 1, expected + 1, (grid->group - 1) * sizeof *actual);
-}
-
-static void compare_pixels(const Comparison *both, const SgPixels *pixels)
-{
-    static const float steps[] = {
-        [SG_SAMPLE_U8] = 4e-3F,   [SG_SAMPLE_U16] = 2e-5F,   [SG_SAMPLE_U32] = 1e-6F,
-        [SG_SAMPLE_HALF] = 1e-3F, [SG_SAMPLE_FLOAT] = 1e-6F, [SG_SAMPLE_DOUBLE] = 1e-6F};
-    SgFormat format = pixels->format;
-    gsize bytes = sg_sample_bytes(format.type), differing = 0;
-    gsize count = sg_rect_area(pixels->rect) * (format.colors + format.has_alpha);
-
-    for (gsize i = 0; i < count; i++) {
-        uint8_t *expected = both->expected + pixels->offset + i * bytes;
-        uint8_t *actual = both->actual + pixels->offset + i * bytes;
-        if (memcmp(actual, expected, bytes) == 0)
-            continue;
-        g_assert_cmpfloat_with_epsilon(sg_load_sample(actual, format.type, 0),
-                                       sg_load_sample(expected, format.type, 0),
-                                       steps[format.type] * both->white);
-        memcpy(actual, expected, bytes);
-        differing++;
-    }
-    if (bytes <= 2)
-        g_assert_cmpuint(differing, <=, count / 100 + 1);
-}
-
-static void compare_results(const Comparison *both, const SgCommand *command)
-{
-    const float rounding = 2e-6F;
-
-    switch (command->stage) {
-    case SG_STAGE_UNPACK:
-        compare_floats(both, &command->unpack.output, rounding);
-        break;
-    case SG_STAGE_PACK:
-        compare_pixels(both, &command->pack.output);
-        break;
-    case SG_STAGE_SHRINK:
-        compare_floats(both, &command->shrink.coarse, rounding);
-        break;
-    case SG_STAGE_GROW:
-        compare_floats(both, &command->grow.fine, rounding);
-        break;
-    case SG_STAGE_NOISE_MAP: {
-        Comparison relative = *both; /* NLM's map is in units of the mean noise */
-        relative.white =
-            *sg_at(both->expected, &command->noise_map.map, 0, both->domain.x, both->domain.y) +
-            both->white / 100;
-        compare_floats(&relative, &command->noise_map.map, 10 * rounding);
-        break;
-    }
-    case SG_STAGE_MATCH:
-        for (int k = 0; k < both->domain.width * both->domain.height; k++)
-            compare_group(both, &command->match, both->domain.x + k % both->domain.width,
-                          both->domain.y + k / both->domain.width);
-        break;
-    case SG_STAGE_FILTER:
-        compare_sums(both, &command->filter.removed, command->filter.wiener ? 2e-3 : 1e-2);
-        compare_sums(both, &command->filter.weights, command->filter.wiener ? 2e-3 : 1e-2);
-        break;
-    case SG_STAGE_RESOLVE:
-        compare_floats(both, &command->resolve.output, rounding);
-        break;
-    case SG_STAGE_NLM:
-        compare_floats(both, &command->nlm.output, 10 * rounding);
-        break;
-    default:
-        break; /* exact */
-    }
-}
-
 static uint8_t *run_command(SgBackend *backend, const SgCommand *command, const uint8_t *before,
                             gsize bytes)
 {
@@ -256,19 +126,15 @@ static uint8_t *run_command(SgBackend *backend, const SgCommand *command, const 
     return memory;
 }
 
-static void check_case(gconstpointer data)
+static void check_in_precision(const Case *test, const GPtrArray *backends, SgPrecision precision)
 {
-    const Case *test = data;
-    g_autoptr(GPtrArray) backends = backend_source();
-    if (!backends)
-        return;
-
     g_autoptr(SgBackend) reference = sg_cpu_backend_new(&sg_reference_stages, 2);
     g_autoptr(Picture) input = new_input(test);
     g_autoptr(Trial) trial = trial_new(input, "%s sigma=1", test->settings);
     set_profile(&trial->profile, white_of(test->content));
 
-    g_autoptr(SgPlan) plan = sg_plan_new(&trial->settings, &trial->profile, &trial->memory.layer);
+    g_autoptr(SgPlan) plan =
+        sg_plan_new(&trial->settings, &trial->profile, &trial->memory.layer, precision);
     g_autoptr(SgProgram) program = sg_program_new(plan->table_bytes);
     SgRect tile = test->tile.width ? test->tile : picture_bounds(input);
     SgRect rect = sg_plan_input_rect(plan, tile);
@@ -288,6 +154,8 @@ static void check_case(gconstpointer data)
 
         for (guint b = 0; b < backends->len; b++) {
             SgBackend *backend = backends->pdata[b];
+            if (backend->precision != precision)
+                continue;
             Comparison both = {expected, run_command(backend, command, memory, bytes),
                                command->domain, white_of(test->content)};
             if (g_test_verbose())
@@ -296,6 +164,19 @@ static void check_case(gconstpointer data)
             g_assert_cmpmem(both.actual, bytes, expected, bytes);
         }
         memcpy(memory, expected, bytes);
+    }
+}
+
+static void check_case(gconstpointer data)
+{
+    g_autoptr(GPtrArray) backends = backend_source();
+    SgPrecision last = SG_PRECISION_FLOAT;
+
+    for (guint b = 0; backends && b < backends->len; b++) {
+        SgPrecision precision = ((SgBackend *)backends->pdata[b])->precision;
+        if (b == 0 || precision != last)
+            check_in_precision(data, backends, precision);
+        last = precision;
     }
 }
 

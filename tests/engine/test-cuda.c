@@ -1,16 +1,27 @@
 #include "cuda/cuda-backend.h"
+#include "engine/device-backend.h"
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 
-static GPtrArray *new_backends(void)
+#include <math.h>
+
+static SgBackend *new_backend(SgPrecision precision)
 {
     g_autoptr(GError) error = NULL;
+    SgBackend *backend = sg_cuda_backend_new(0, &error);
 
+    g_assert_no_error(error);
+    backend->precision = precision;
+    return backend;
+}
+
+static GPtrArray *new_backends(void)
+{
     if (skip_without_card())
         return NULL;
     GPtrArray *backends = g_ptr_array_new_with_free_func((GDestroyNotify)sg_backend_free);
-    g_ptr_array_add(backends, sg_cuda_backend_new(0, &error));
-    g_assert_no_error(error);
+    g_ptr_array_add(backends, new_backend(SG_PRECISION_HALF));
+    g_ptr_array_add(backends, new_backend(SG_PRECISION_FLOAT));
     return backends;
 }
 
@@ -27,6 +38,36 @@ static void check_against_cpu(const char *settings)
 
         g_test_message("%s: %.1f dB between GPU and CPU", qualities[q], psnr);
         g_assert_cmpfloat(psnr, >=, 55);
+    }
+}
+
+static void assert_half_is_near_float(const Picture *input, double peak, const char *settings,
+                                      const char *more)
+{
+    g_autoptr(SgDevice) plain = sg_device_new_for_backend(new_backend(SG_PRECISION_FLOAT));
+    g_autoptr(Trial) trial = trial_new(input, "%s %s", settings, more);
+    g_autoptr(Picture) half = denoise(input, settings, more);
+    double psnr = picture_psnr(half, trial_run_on(trial, plain)) + 20 * log10(peak);
+
+    g_test_message("Peak %g: %.1f dB between half and single precision", peak, psnr);
+    g_assert_cmpfloat(psnr, >=, 55);
+}
+
+static void check_half_precision(const char *settings)
+{
+    const float peaks[] = {1e-4F, 1000, 100000};
+    g_autoptr(Picture) clean = picture_new_photo(256, 256, 3);
+    g_autoptr(Picture) board = picture_new(64, 64, 3, FALSE);
+
+    for (int i = 0; i < 64 * 64; i++)
+        picture_fill(board, (SgRect){i % 64, i / 64, 1, 1}, (float)((i + i / 64) % 2));
+    assert_half_is_near_float(board, 1, settings, "");
+    assert_half_is_near_float(board, 1, settings, "sigma=0.001");
+    for (gsize p = 0; p < G_N_ELEMENTS(peaks); p++) {
+        g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
+        for (int i = 0; i < 256 * 256 * 3; i++)
+            picture_at(noisy, 0, 0)[i] *= peaks[p];
+        assert_half_is_near_float(noisy, peaks[p], settings, "");
     }
 }
 
@@ -51,6 +92,7 @@ int main(int argc, char **argv)
     add_value_checks("cuda");
     add_slider_checks("cuda");
     add_for_each_method("agrees-with-cpu", "cuda", check_against_cpu);
+    add_for_each_method("half-precision", "cuda", check_half_precision);
     add_for_each_method("repeatable", "cuda", check_ten_runs);
     return g_test_run();
 }

@@ -1,0 +1,129 @@
+/* Works back from a tile to what each node must compute, then gives the tensors their memory. */
+#include "engine/network/graph.h"
+
+#include "engine/network/tensor-math.h"
+
+typedef struct {
+    SgRect rects[SG_MAX_NODES];
+    int last_use[SG_MAX_NODES];
+} Needs;
+
+static void add_need(Needs *needs, int node, SgRect rect, int user)
+{
+    needs->rects[node] = needs->last_use[node] ? sg_rect_bounding(needs->rects[node], rect) : rect;
+    needs->last_use[node] = MAX(needs->last_use[node], user);
+}
+
+/* The layer in cells at one scale, rounded up to whole cells of the coarsest. */
+static SgRect find_grid(const SgGraph *graph, SgRect layer, int scale)
+{
+    int coarsest = 0;
+
+    for (int n = 0; n < graph->count; n++)
+        coarsest = MAX(coarsest, graph->nodes[n].scale);
+    return sg_rect_multiply(sg_rect_divide(layer, graph->cell_px << coarsest),
+                            1 << (coarsest - scale));
+}
+
+static Needs find_needs(const SgGraph *graph, SgRect layer, SgRect output)
+{
+    int last = graph->count - 1;
+    Needs needs = {0};
+
+    add_need(&needs, last, sg_rect_divide(output, graph->cell_px << graph->nodes[last].scale),
+             SG_MAX_NODES);
+    for (int n = last; n > 0; n--) {
+        const SgNode *node = &graph->nodes[n];
+        SgRect read = sg_rect_grow(needs.rects[n], 1);
+
+        if (node->kind == SG_CONVOLUTION_UP) {
+            read = sg_rect_divide(needs.rects[n], 2);
+            needs.rects[n] = sg_rect_multiply(read, 2);
+        } else if (node->kind == SG_CONVOLUTION_DOWN) {
+            read = sg_rect_multiply(needs.rects[n], 2);
+        } else if (node->input > 0) { /* only the input goes on beyond the grid */
+            read = sg_rect_intersect(read, find_grid(graph, layer, node->scale));
+        }
+        add_need(&needs, node->input, read, n);
+        if (node->addend != SG_NO_NODE)
+            add_need(&needs, node->addend, needs.rects[n], n);
+        if (node->is_result)
+            needs.last_use[n] = SG_MAX_NODES;
+    }
+    return needs;
+}
+
+SgRect sg_graph_input_rect(const SgGraph *graph, SgRect layer, SgRect output)
+{
+    SgRect cells = find_needs(graph, layer, output).rects[0];
+    return sg_rect_grow(sg_rect_multiply(cells, graph->cell_px), SG_GUIDE_MARGIN);
+}
+
+typedef struct {
+    SgSpan span;
+    int last_use;
+} Buffer;
+
+typedef struct {
+    Buffer buffers[SG_MAX_NODES];
+    int count;
+} Pool;
+
+/* Takes the smallest buffer that is large enough and no longer read, or else a new one. */
+static SgTensor new_tensor(const SgGraph *graph, const Needs *needs, int n, SgProgram *program,
+                           Pool *pool)
+{
+    int channels = graph->nodes[n].channels;
+    gsize bytes = sg_rect_area(needs->rects[n]) * channels * sg_precision_bytes(graph->precision);
+    Buffer *best = NULL;
+
+    for (Buffer *buffer = pool->buffers; buffer < pool->buffers + pool->count; buffer++) {
+        if (buffer->last_use < n && buffer->span.bytes >= bytes &&
+            (!best || buffer->span.bytes < best->span.bytes))
+            best = buffer;
+    }
+    if (!best) {
+        best = &pool->buffers[pool->count++];
+        best->span = (SgSpan){sg_program_allocate(program, bytes), bytes};
+    }
+    best->last_use = needs->last_use[n];
+    return (SgTensor){best->span.offset, needs->rects[n], channels, graph->precision};
+}
+
+void sg_graph_record(const SgGraph *graph, SgProgram *program, SgOffset tables, SgRect layer,
+                     SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES])
+{
+    Needs needs = find_needs(graph, layer, output);
+    SgPlanes level_maps[SG_MAX_NETWORK_SCALES] = {0};
+    Pool pool = {0};
+
+    enter->cell = graph->cell_px;
+    enter->level_map = level_maps[0] = sg_program_new_planes(program, needs.rects[0], 2);
+    enter->output = tensors[0] = new_tensor(graph, &needs, 0, program, &pool);
+    sg_program_add(program, (SgCommand){SG_STAGE_ENTER, needs.rects[0], .enter = *enter});
+
+    for (int n = 1; n < graph->count; n++) {
+        const SgNode *node = &graph->nodes[n];
+        SgRect rect = needs.rects[n];
+        SgConvolveArgs args = {.kind = node->kind,
+                               .input = tensors[node->input],
+                               .squares = tables + node->squares,
+                               .winograd_squares = tables + node->winograd_squares,
+                               .bias_factors = tables + node->factors,
+                               .relu = node->relu};
+
+        args.output = tensors[n] = new_tensor(graph, &needs, n, program, &pool);
+        if (node->addend != SG_NO_NODE)
+            args.addend = tensors[node->addend];
+        if (node->kind == SG_CONVOLUTION_DOWN) {
+            level_maps[node->scale] = sg_program_new_planes(program, rect, 2);
+            SgPoolArgs halving = {level_maps[node->scale - 1], level_maps[node->scale]};
+            sg_program_add(program, (SgCommand){SG_STAGE_POOL, rect, .pool = halving});
+        }
+        if (*node->bias_name)
+            args.level_map = level_maps[node->scale];
+        if (node->kind == SG_CONVOLUTION_UP)
+            rect = sg_rect_divide(rect, 2);
+        sg_program_add(program, (SgCommand){SG_STAGE_CONVOLVE, rect, .convolve = args});
+    }
+}

@@ -1,0 +1,141 @@
+/* DnCNN and the adaptive network as methods: what they are told of the noise, and how strongly. */
+#include "engine/method.h"
+#include "engine/network/graph.h"
+#include "engine/network/tensor-math.h"
+
+#define MIN_AMPLITUDE 0.05F /* below this, a measured spectrum is mostly leakage */
+
+/* The networks were not trained to be told less; weaker settings fade their change instead. */
+#define MIN_STRENGTH 0.5F
+
+/* The loudest noise level is scaled to just under 2 to this power. Half precision then has room
+ * for edges 10^5 times higher, and full precision for noise 100 times lower. */
+#define LEVEL_EXPONENT (-7)
+
+static void init_graph(SgGraph *graph, const SgScale *scale)
+{
+    if (scale->method == SG_METHOD_DNCNN)
+        sg_graph_init_dncnn(graph, scale->precision);
+    else
+        sg_graph_init_adaptive(graph, scale->quality, scale->precision);
+}
+
+static gboolean has_own_estimate(const SgScale *scale)
+{
+    return scale->method == SG_METHOD_ADAPTIVE &&
+           g_str_equal(scale->profile->network.model_id, sg_adaptive_model.id);
+}
+
+static float mean_chroma(float red_blue, float magenta_green)
+{
+    return hypotf(red_blue, magenta_green) / (float)G_SQRT2;
+}
+
+static void code_from_spectrum(const SgModel *model, const SgProfile *profile, float *code)
+{
+    g_autofree SgDense *first = sg_dense_new(model, "spectrum.first", TRUE);
+    g_autofree SgDense *second = sg_dense_new(model, "spectrum.second", FALSE);
+    float logarithms[2 * SG_SPECTRUM_POINTS], hidden[SG_DENSE_WIDTH];
+
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
+        float luma = profile->spectrum[0][i];
+        float chroma = profile->colors == 1
+                           ? luma
+                           : mean_chroma(profile->spectrum[1][i], profile->spectrum[2][i]);
+        logarithms[i] = logf(MAX(luma, MIN_AMPLITUDE));
+        logarithms[SG_SPECTRUM_POINTS + i] = logf(MAX(chroma, MIN_AMPLITUDE));
+    }
+    sg_dense_apply(first, logarithms, hidden);
+    sg_dense_apply(second, hidden, code);
+}
+
+static gsize table_bytes(const SgScale *scale)
+{
+    SgGraph graph;
+
+    init_graph(&graph, scale);
+    return graph.table_bytes;
+}
+
+static void fill_tables(const SgScale *scale, void *tables)
+{
+    float code[SG_CODE_SIZE];
+    SgGraph graph;
+
+    init_graph(&graph, scale);
+    if (has_own_estimate(scale))
+        memcpy(code, scale->profile->network.code, sizeof code);
+    else
+        code_from_spectrum(graph.model, scale->profile, code);
+    sg_graph_fill_tables(&graph, code, tables);
+}
+
+static SgRect input_rect(const SgScale *scale, SgRect output)
+{
+    SgGraph graph;
+
+    init_graph(&graph, scale);
+    return sg_graph_input_rect(&graph, scale->layer, output);
+}
+
+/* Luma and chroma, with the sliders applied. */
+static SgLevels find_levels(const SgScale *scale)
+{
+    SgLevels levels = has_own_estimate(scale) ? scale->profile->network.levels : scale->levels;
+    float *luma = levels.deviation[0], *chroma = levels.deviation[1];
+
+    for (int i = 0; i < levels.count; i++) {
+        if (!has_own_estimate(scale)) {
+            luma[i] *= scale->profile->colors == 1 ? SG_GREY_LUMA : 1;
+            chroma[i] = mean_chroma(chroma[i], levels.deviation[2][i]);
+        }
+        luma[i] *= MAX(scale->strength[0], MIN_STRENGTH);
+        chroma[i] *= MAX(scale->strength[1], MIN_STRENGTH);
+    }
+    return levels;
+}
+
+static float find_value_scale(const SgLevels *levels)
+{
+    float loudest = SG_MIN_DEVIATION;
+    int exponent = 0;
+
+    for (int i = 0; i < levels->count; i++)
+        loudest = fmaxf(loudest, fmaxf(levels->deviation[0][i], levels->deviation[1][i]));
+    (void)frexpf(loudest, &exponent);
+    return ldexpf(1, LEVEL_EXPONENT - exponent);
+}
+
+static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const void *tables,
+                   SgPlanes noisy, SgPlanes output)
+{
+    SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale)};
+    SgTensor tensors[SG_MAX_NODES];
+    SgGraph graph;
+
+    init_graph(&graph, scale);
+    enter.scale = find_value_scale(&enter.levels);
+    sg_graph_record(&graph, program, scale->tables, scale->layer, output.rect, &enter, tensors);
+
+    SgLeaveArgs leave = {noisy, enter.level_map, output, tensors[graph.count - 1], enter.cell, {0}};
+    for (int c = 0; c < 2; c++)
+        leave.gain[c] = MIN(scale->strength[c] / MIN_STRENGTH, 1) / enter.scale /
+                        (noisy.channels == 1 ? SG_GREY_LUMA : 1);
+    sg_program_add(program, (SgCommand){SG_STAGE_LEAVE, output.rect, .leave = leave});
+}
+
+const SgMethod sg_adaptive_method = {
+    .cpu_nanoseconds = {450, 850, 1400},
+    .table_bytes = table_bytes,
+    .fill_tables = fill_tables,
+    .input_rect = input_rect,
+    .record = record,
+};
+
+const SgMethod sg_dncnn_method = {
+    .cpu_nanoseconds = {10000, 10000, 10000},
+    .table_bytes = table_bytes,
+    .fill_tables = fill_tables,
+    .input_rect = input_rect,
+    .record = record,
+};

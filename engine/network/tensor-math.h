@@ -1,0 +1,168 @@
+/* Tensors' layouts, and one element of each simple stage of the networks. Both gcc and nvcc compile
+ * this header. docs/training.md gives the reasons for the formulas. */
+#pragma once
+
+#include "engine/plane-math.h"
+
+#define SG_GUIDE_MARGIN 2       /* pixels around a cell whose mean picks its noise levels */
+#define SG_MAX_CHANGE 12.0F     /* in noise levels */
+#define SG_GREY_LUMA 1.7320508F /* a grey pixel's luma as R = G = B */
+#define SG_WINOGRAD_TAPS 16
+
+SG_INLINE size_t sg_precision_bytes(SgPrecision precision)
+{
+    return precision == SG_PRECISION_HALF ? sizeof(SgHalf) : sizeof(float);
+}
+
+/* The SG_BLOCK channels of one block at (x, y), which must lie inside the tensor. */
+SG_INLINE void *sg_tensor_at(uint8_t *memory, const SgTensor *tensor, int block, int x, int y)
+{
+    int cell = (block * tensor->rect.height + y - tensor->rect.y) * tensor->rect.width + x -
+               tensor->rect.x;
+    return memory + tensor->offset +
+           (size_t)cell * SG_BLOCK * sg_precision_bytes(tensor->precision);
+}
+
+SG_INLINE float sg_value_get(const void *values, SgPrecision precision, int index)
+{
+    return precision == SG_PRECISION_HALF ? (float)((const SgHalf *)values)[index]
+                                          : ((const float *)values)[index];
+}
+
+/* Half precision saturates. */
+SG_INLINE void sg_value_set(void *values, SgPrecision precision, int index, float value)
+{
+    if (precision == SG_PRECISION_HALF)
+        ((SgHalf *)values)[index] = (SgHalf)sg_clamp(value, -SG_MAX_HALF, SG_MAX_HALF);
+    else
+        ((float *)values)[index] = value;
+}
+
+SG_INLINE int sg_convolution_taps(SgConvolution kind)
+{
+    return kind == SG_CONVOLUTION_3X3 ? 9 : 4;
+}
+
+/* Weights lie in squares of SG_BLOCK by SG_BLOCK: by output block, tap, then input block. */
+SG_INLINE size_t sg_weight_square(int taps, int input_channels, int output_block, int tap,
+                                  int input_block)
+{
+    return ((size_t)(output_block * taps + tap) * input_channels + (size_t)input_block * SG_BLOCK) *
+           SG_BLOCK;
+}
+
+/* Within a square, tensor cores want a row for each output, and vector units one for each input. */
+SG_INLINE int sg_weight_place(SgPrecision precision, int output, int input)
+{
+    return precision == SG_PRECISION_HALF ? output * SG_BLOCK + input : input * SG_BLOCK + output;
+}
+
+/* Adds bias and addend to one block's sums, applies the ReLU, and stores them. */
+SG_INLINE void sg_convolve_store(uint8_t *memory, const SgConvolveArgs *args, int block, int x,
+                                 int y, const float sums[SG_BLOCK])
+{
+    const float *factors = (const float *)(memory + args->bias_factors) + (size_t)block * SG_BLOCK;
+    const SgPrecision precision = args->output.precision;
+
+    for (int c = 0; c < SG_BLOCK; c++) {
+        float value = sums[c];
+        for (int level = 0; level < args->level_map.channels; level++)
+            value += factors[level * args->output.channels + c] *
+                     *sg_at(memory, &args->level_map, level, x, y);
+        if (args->addend.channels)
+            value += sg_value_get(sg_tensor_at(memory, &args->addend, block, x, y), precision, c);
+        sg_value_set(sg_tensor_at(memory, &args->output, block, x, y), precision, c,
+                     args->relu && value < 0 ? 0 : value);
+    }
+}
+
+SG_INLINE float sg_square_mean(uint8_t *memory, const SgPlanes *planes, int channel, int left,
+                               int top, int side)
+{
+    float sum = 0;
+
+    if (sg_rect_contains(planes->rect, left, top) &&
+        sg_rect_contains(planes->rect, left + side - 1, top + side - 1)) {
+        const float *row = sg_at(memory, planes, channel, left, top);
+        for (int y = 0; y < side; y++, row += planes->stride) {
+            float row_sum = 0;
+            for (int x = 0; x < side; x++)
+                row_sum += row[x];
+            sum += row_sum;
+        }
+    } else {
+        for (int y = 0; y < side; y++) {
+            float row_sum = 0;
+            for (int x = 0; x < side; x++)
+                row_sum += sg_read(memory, planes, channel, left + x, top + y);
+            sum += row_sum;
+        }
+    }
+    return sum / (float)(side * side);
+}
+
+/* `cell` is args->cell, for the caller to make a constant. */
+SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j, int cell)
+{
+    const int colors = args->noisy.channels, area = cell * cell;
+    const float gain = colors == 1 ? SG_GREY_LUMA : 1;
+    float values[SG_BLOCK] = {0}, guide[SG_MAX_COLORS] = {0, 0, 0};
+
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c >= colors)
+            continue;
+        guide[c] = gain * sg_square_mean(memory, &args->noisy, c, i * cell - SG_GUIDE_MARGIN,
+                                         j * cell - SG_GUIDE_MARGIN, cell + 2 * SG_GUIDE_MARGIN);
+        for (int k = 0; k < area; k++)
+            values[c * area + k] =
+                gain * sg_read(memory, &args->noisy, c, i * cell + k % cell, j * cell + k / cell);
+    }
+    float luma = sg_level_at(&args->levels, 0, guide[0] * SG_LUMA_GAIN);
+    float chroma = sg_level_at(&args->levels, 1, guide[0] * SG_LUMA_GAIN);
+    float length = sqrtf(guide[0] * guide[0] + guide[1] * guide[1] + guide[2] * guide[2]);
+
+    *sg_at(memory, &args->level_map, 0, i, j) = luma * args->scale;
+    *sg_at(memory, &args->level_map, 1, i, j) = chroma * args->scale;
+    for (int c = 0; c < SG_MAX_COLORS; c++)
+        values[SG_MAX_COLORS * area + c] = guide[c] * (luma / (length + 4 * luma + 1e-20F));
+
+    const SgPrecision precision = args->output.precision;
+    void *rounded = sg_tensor_at(memory, &args->output, 0, i, j);
+    for (int k = 0; k < SG_BLOCK; k++) {
+        sg_value_set(rounded, precision, k, values[k] * args->scale);
+        if (precision == SG_PRECISION_HALF)
+            sg_value_set(sg_tensor_at(memory, &args->output, 1, i, j), precision, k,
+                         values[k] * args->scale - sg_value_get(rounded, precision, k));
+    }
+}
+
+SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j)
+{
+    if (args->cell == 1)
+        sg_enter_sized_cell(memory, args, i, j, 1);
+    else
+        sg_enter_sized_cell(memory, args, i, j, 2);
+}
+
+SG_INLINE void sg_pool_cell(uint8_t *memory, const SgPoolArgs *args, int i, int j)
+{
+    for (int c = 0; c < args->fine.channels; c++)
+        *sg_at(memory, &args->coarse, c, i, j) =
+            sg_square_mean(memory, &args->fine, c, 2 * i, 2 * j, 2);
+}
+
+SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, int y)
+{
+    const int shift = args->cell - 1, i = x >> shift, j = y >> shift;
+    const int place = (y & shift) * args->cell + (x & shift);
+    const void *changes = sg_tensor_at(memory, &args->change, 0, i, j);
+
+    for (int c = 0; c < args->output.channels; c++) {
+        float limit = SG_MAX_CHANGE * *sg_at(memory, &args->level_map, c > 0, i, j);
+        float change =
+            sg_value_get(changes, args->change.precision, c * args->cell * args->cell + place);
+        *sg_at(memory, &args->output, c, x, y) =
+            *sg_at(memory, &args->noisy, c, x, y) +
+            args->gain[c > 0] * sg_clamp(change, -limit, limit);
+    }
+}
