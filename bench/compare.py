@@ -1,13 +1,15 @@
 """Prints PSNR, kernel time and whole time for Stillgrain and its peers, as Markdown tables."""
 
 import argparse
+import re
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from framework import Framework
 from library import Engine, Pixels
-from peers import peers_on
+from peers import Peer, peers_on
 from pictures import CAMERA_SETS, GAUSSIAN_SETS, SIGMA, Pair, add_noise, load_set, mean_psnr
 
 CAMERA_STRENGTH = 15  # where the search for a peer's best strength starts
@@ -46,14 +48,16 @@ def print_header(*cells: str) -> None:
     print_row(*["---"] * (len(cells) + 1))
 
 
-def print_quality(ours: list[Ours], device: str, folders: list[Path]) -> None:
+def print_quality(
+    ours: list[Ours], device: str, only: re.Pattern[str], folders: list[Path]
+) -> None:
     sets = {folder.name: load_set(folder) for folder in folders}
     sigmas = {name: SIGMA if name in GAUSSIAN_SETS else 0 for name in sets}
     print_header(*(f"{name}, dB" for name in sets))
     print_row("Noisy input", *(f"{mean_psnr(pairs, lambda p: p):.2f}" for pairs in sets.values()))
-    for entry in ours:
+    for entry in (entry for entry in ours if only.search(entry.name)):
         print_row(entry.name, *(f"{entry.psnr(sets[name], sigmas[name]):.2f}" for name in sets))
-    for peer in peers_on(device):
+    for peer in (peer for peer in peers_on(device) if only.search(peer.name)):
         scores = (peer.best_psnr(sets[name], sigmas[name] or CAMERA_STRENGTH) for name in sets)
         print_row(peer.name, *(f"{score:.2f}" for score in scores))
 
@@ -65,13 +69,17 @@ def new_timing_picture(width: int, height: int, colors: int) -> Pixels:
     return add_noise((0.5 + 0.2 * np.dstack([ripples] * colors)).astype(np.float32), seed=0)
 
 
-def print_speed(ours: list[Ours], device: str, size: tuple[int, int], runs: int) -> None:
+def print_speed(
+    ours: list[Ours], device: str, only: re.Pattern[str], size: tuple[int, int], runs: int
+) -> None:
     pictures = {
         "{}x{} RGB".format(*size): new_timing_picture(*size, 3),
         "1024x1024 grey": new_timing_picture(1024, 1024, 1),
     }
     print_header(*(f"{name}, {part}, ms" for name in pictures for part in ("kernels", "whole")))
-    for entry in (*ours, *peers_on(device)):
+    frameworks = [Framework(method, device) for method in ("adaptive", "dncnn")]
+    entries: list[Ours | Peer | Framework] = [*ours, *peers_on(device), *frameworks]
+    for entry in (entry for entry in entries if only.search(entry.name)):
         times = [entry.seconds(picture, SIGMA, runs) for picture in pictures.values()]
         print_row(entry.name, *(f"{1000 * seconds:.1f}" for both in times for seconds in both))
 
@@ -83,6 +91,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder of test sets, for PSNR")
     parser.add_argument("--size", type=int, nargs=2, default=(6000, 4000), metavar=("W", "H"))
     parser.add_argument("--runs", type=int, default=5, help="for each median; 0 times nothing")
+    parser.add_argument("--only", type=re.compile, default="", help="a pattern for the rows' names")
     options = parser.parse_args()
 
     engine = Engine(options.library, options.device)
@@ -91,7 +100,12 @@ def main() -> None:
     except RuntimeError as error:
         parser.error(str(error))
     device = "cpu" if name.startswith("CPU") else "cuda"
-    ours = [Ours(engine, m, q) for m in ("bm3d", "nlm") for q in ("fast", "balanced", "best")]
+    ours = [
+        Ours(engine, m, q)
+        for m in ("adaptive", "bm3d", "nlm")
+        for q in ("fast", "balanced", "best")
+    ]
+    ours.append(Ours(engine, "dncnn", "balanced"))
     print(name)
 
     if options.data:
@@ -99,11 +113,11 @@ def main() -> None:
         folders = [options.data / name for name in known if (options.data / name).is_dir()]
         if not folders:
             parser.error(f"{options.data} holds none of the folders {', '.join(known)}")
-        print_quality(ours, device, folders)
+        print_quality(ours, device, options.only, folders)
     else:
         print("PSNR was skipped: it needs --data.")
     if options.runs > 0:
-        print_speed(ours, device, tuple(options.size), options.runs)
+        print_speed(ours, device, options.only, tuple(options.size), options.runs)
 
 
 if __name__ == "__main__":

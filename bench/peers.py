@@ -11,6 +11,7 @@ import numpy as np
 import vapoursynth as vs
 from library import Pixels
 from pictures import Pair, mean_psnr, to_float
+from torch import profiler
 
 Clip = Any
 
@@ -84,8 +85,6 @@ def frame_seconds(clip: Clip, first: int, count: int) -> float:
 
 def kernel_seconds(clip: Clip, frame: int) -> float:
     """PyTorch's profiler sees the kernels of every library in the process."""
-    from torch import profiler
-
     with profiler.profile(activities=[profiler.ProfilerActivity.CUDA]) as profile:
         clip.get_frame(frame)
     kernels = [

@@ -25,8 +25,9 @@ engine_sources = files(
   'tiling.c',
 )
 
+embed_models = [find_program('python3'), files('network/embed_models.py')]
 engine_sources += custom_target(
-  input: ['network/embed_models.py', '../models/adaptive.safetensors', '../models/dncnn.safetensors'],
+  input: ['../models/adaptive.safetensors', '../models/dncnn.safetensors'],
   output: 'models.c',
-  command: [find_program('python3'), '@INPUT0@', '@OUTPUT@', '@INPUT1@', '@INPUT2@'],
+  command: [embed_models, '@OUTPUT@', '@INPUT@'],
 )

@@ -69,7 +69,9 @@ gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const
         sg_profile_init_white(profile, layer->format, settings->sigma);
     } else {
         sg_estimate_profile(profile, layer);
-        return sg_estimate_network_noise(&profile->network, layer, error);
+        /* In a drawing, the network would find a little noise along the edges. */
+        return profile->typical_deviation[0] + profile->typical_deviation[1] == 0 ||
+               sg_estimate_network_noise(&profile->network, layer, error);
     }
     return sg_profile_check_format(profile, layer->format, error);
 }

@@ -2,10 +2,17 @@ checks = static_library(
   'checks',
   'estimate-checks.c',
   'geometry-checks.c',
+  'network-checks.c',
   'slider-checks.c',
   'stage-checks.c',
   'stage-results.c',
+  'tone-checks.c',
   'value-checks.c',
+  custom_target(
+    input: 'pytorch.safetensors',
+    output: 'pytorch.c',
+    command: [embed_models, '@OUTPUT@', '@INPUT@'],
+  ),
   dependencies: base_dep,
 )
 

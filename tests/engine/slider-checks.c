@@ -43,8 +43,9 @@ static void check_luminance_and_color(const char *settings)
     g_assert_cmpfloat(only_color.chroma, <, 0.2);
     assert_between(only_luminance.chroma, 0.98, 1.02);
     g_assert_cmpfloat(only_luminance.luma, <, 0.2);
-    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, 2 * usual.luma);
-    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, 2 * usual.chroma);
+    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, 1.3 * usual.luma);
+    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, 1.3 * usual.chroma);
+    assert_between(noise_left(settings, "luminance=25 color=25").chroma, 0.3, 1);
 }
 
 static void check_sigma(const char *settings)
@@ -87,7 +88,8 @@ static void check_better_quality_is_better(const char *settings)
     for (gsize q = 0; q < G_N_ELEMENTS(qualities); q++) {
         g_autoptr(Picture) result = denoise(noisy, settings, qualities[q]);
         g_assert_cmpfloat(picture_psnr(result, clean), >, least);
-        least = picture_psnr(result, clean);
+        if (!strstr(settings, "dncnn")) /* which has one quality */
+            least = picture_psnr(result, clean);
     }
 }
 

@@ -90,7 +90,9 @@ int main(int argc, char **argv)
     add_estimate_checks("cuda");
     add_geometry_checks("cuda");
     add_value_checks("cuda");
+    add_tone_checks("cuda");
     add_slider_checks("cuda");
+    add_network_checks("cuda");
     add_for_each_method("agrees-with-cpu", "cuda", check_against_cpu);
     add_for_each_method("half-precision", "cuda", check_half_precision);
     add_for_each_method("repeatable", "cuda", check_ten_runs);
