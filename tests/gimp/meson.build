@@ -1,5 +1,7 @@
 python = find_program('python3')
 variables = {
+  # libgimp, GEGL and babl keep memory until the process ends.
+  'ASAN_OPTIONS': 'detect_leaks=0',
   'PYTHONDONTWRITEBYTECODE': '1',
   'PYTHONPATH': meson.project_source_root() / 'bench/gimp',
 }
@@ -18,7 +20,7 @@ foreach entry : gimp_tests
     args: [files('launch.py'), plug_in, command, entry[1], entry[2]],
     env: variables,
     protocol: 'tap',
-    suite: 'gimp',
+    suite: ['gimp', entry[0]],
     timeout: 3600,
   )
 endforeach
