@@ -20,6 +20,7 @@ typedef struct {
     SgBackend backend;
     SgDriver driver;
     int device;
+    int hopper_processors;
     SgCuContext *context;
     SgCuModule *module;
     Slot slots[SG_SLOTS];
@@ -70,7 +71,7 @@ static uint8_t *reserve(SgBackend *backend, gsize shared_bytes, gsize total_byte
 
 static gboolean run_command(Card *card, SgCuStream *stream, SgCommand *command, GError **error)
 {
-    SgLaunch launch = sg_launch_for(command);
+    SgLaunch launch = sg_launch_for(command, card->hopper_processors);
     SgCuFunction *kernel = NULL;
     void *parameters[] = {&card->memory, command};
 
@@ -181,6 +182,11 @@ static gboolean check_capability(Card *card, GError **error)
         !TRY("tell its model",
              cuDeviceGetAttribute(&minor, SG_CU_DEVICE_CAPABILITY_MINOR, card->device)))
         return FALSE;
+    /* The variable lets tests and benchmarks run what other cards run. */
+    if (major == 9 && minor == 0 && !g_getenv("STILLGRAIN_COMMON_KERNELS"))
+        return TRY("tell its model",
+                   cuDeviceGetAttribute(&card->hopper_processors, SG_CU_DEVICE_MULTIPROCESSORS,
+                                        card->device));
     if (10 * major + minor >= LEAST_CAPABILITY)
         return TRUE;
     g_set_error(error, SG_ERROR, SG_ERROR_DEVICE,

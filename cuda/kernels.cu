@@ -1,4 +1,5 @@
 /* One module, so that the driver loads one image. */
+#include "cuda/convolve-hopper.cuh"
 #include "cuda/convolve-plain.cuh"
 #include "cuda/convolve.cuh"
 #include "cuda/elements.cuh"

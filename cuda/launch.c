@@ -29,23 +29,36 @@ static void add_variant(SgLaunch *launch, const char *word, int number)
     g_snprintf(launch->kernel + length, sizeof launch->kernel - length, "_%s_%d", word, number);
 }
 
-static SgLaunch launch_on_tensor_cores(const SgCommand *command)
+static SgLaunch launch_on_tensor_cores(const SgCommand *command, int hopper_processors)
 {
     const SgConvolveArgs *args = &command->convolve;
-    const int tile = SG_CONVOLVE_BLOCK_SIDE, row_bytes = SG_BLOCK * sizeof(uint16_t);
-    int side = args->kind == SG_CONVOLUTION_3X3 ? 3 : 1, span = tile + side - 1;
+    const int width = SG_CONVOLVE_TILE_WIDTH, height = SG_CONVOLVE_TILE_HEIGHT;
+    const int row_bytes = SG_BLOCK * sizeof(uint16_t);
+    int side = args->kind == SG_CONVOLUTION_3X3 ? 3 : 1,
+        cells = (width + side - 1) * (height + side - 1);
     int all_blocks = args->output.channels / SG_BLOCK, blocks = SG_CONVOLVE_MAX_BLOCKS;
-    SgLaunch launch = cover(command, tile, tile, 1, SG_BLOCK_WARPS);
+    SgLaunch launch = cover(command, width, height, 1, SG_BLOCK_WARPS);
 
     while (all_blocks % blocks != 0)
         blocks--;
+    if (hopper_processors > 0 && side == 3 && blocks >= 3) {
+        int groups = all_blocks / blocks, tiles = launch.grid[0] * launch.grid[1];
+        int weight_rows = args->input.channels * 9 * blocks;
+
+        add_variant(&launch, "hopper", blocks);
+        launch.grid[0] = CLAMP(hopper_processors / groups, 1, tiles);
+        launch.grid[1] = groups;
+        launch.block[1] *= SG_HOPPER_TEAMS;
+        launch.shared_bytes = (weight_rows + SG_HOPPER_TEAMS * 2 * cells) * row_bytes;
+        return launch;
+    }
     add_variant(&launch, side == 3 ? "square" : "resample", blocks);
     launch.grid[0] *= all_blocks / blocks * (args->kind == SG_CONVOLUTION_UP ? 4 : 1);
-    launch.shared_bytes = 2 * (span * span + side * side * blocks * SG_BLOCK) * row_bytes;
+    launch.shared_bytes = 2 * (cells + side * side * blocks * SG_BLOCK) * row_bytes;
     return launch;
 }
 
-SgLaunch sg_launch_for(const SgCommand *command)
+SgLaunch sg_launch_for(const SgCommand *command, int hopper_processors)
 {
     SgLaunch launch;
 
@@ -74,7 +87,7 @@ SgLaunch sg_launch_for(const SgCommand *command)
         return launch;
     case SG_STAGE_CONVOLVE:
         if (command->convolve.input.precision == SG_PRECISION_HALF)
-            return launch_on_tensor_cores(command);
+            return launch_on_tensor_cores(command, hopper_processors);
         return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_ELEMENT_BLOCK_HEIGHT,
                      command->convolve.output.channels / SG_BLOCK, SG_ELEMENT_BLOCK_HEIGHT);
     default:

@@ -10,4 +10,5 @@ typedef struct {
     int shared_bytes;
 } SgLaunch;
 
-SgLaunch sg_launch_for(const SgCommand *command);
+/* `hopper_processors` counts the multiprocessors of a card of sm_90, and is 0 for any other. */
+SgLaunch sg_launch_for(const SgCommand *command, int hopper_processors);

@@ -10,20 +10,26 @@ if nvcc.found()
     nvcc_args += '-ccbin=' + get_option('nvcc_host_compiler')
   endif
 
+  # Code for a generation's first card runs on all its cards; PTX serves those yet to come.
+  numbers = []
   if get_option('nvcc_architectures') == 'all-major'
-    # Code for a generation's first card runs on all its cards; PTX serves those yet to come.
     newest = 0
     foreach code : run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
       number = code.split('_')[1].to_int()
       if number == 75 or (number > 75 and number % 10 == 0)
-        nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(number)
+        numbers += number
         newest = number > newest ? number : newest
       endif
     endforeach
     nvcc_args += ['-gencode=arch=compute_@0@,code=compute_@0@'.format(newest), '--threads=0']
   else
-    nvcc_args += '-arch=' + get_option('nvcc_architectures')
+    numbers += get_option('nvcc_architectures').split('_')[-1].to_int()
   endif
+  foreach number : numbers
+    # The Hopper kernels need that chip's own instructions.
+    target = number == 90 ? '90a' : number.to_string()
+    nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(target)
+  endforeach
 
   fatbin = custom_target(
     input: 'kernels.cu',

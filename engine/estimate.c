@@ -205,14 +205,14 @@ static void place_levels(SgLevels *levels, GArray *blocks)
     }
 }
 
-void sg_estimate_profile(SgProfile *profile, const SgLayer *layer)
+void sg_estimate_profile(SgProfile *profile, const SgSample *sample)
 {
     GArray *blocks[SG_SAMPLE_SCALES];
 
     for (int scale = 0; scale < SG_SAMPLE_SCALES; scale++)
         blocks[scale] = g_array_new(FALSE, FALSE, sizeof(SgBlock));
-    sg_sample_blocks(layer, blocks);
-    sg_profile_init_white(profile, layer->format, 0);
+    sg_sample_blocks(sample, blocks);
+    sg_profile_init_white(profile, sample->format, 0);
     if (blocks[0]->len >= SG_MIN_BLOCKS) {
         place_levels(&profile->levels, blocks[0]);
         for (int c = 0; c < profile->colors; c++)

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/profile.h"
+#include "engine/sample.h"
 
 /* Measures the noise in the layer's flattest parts. A layer that offers none, such as a drawing or
  * one under 8 pixels wide, gets a profile of no noise. */
-void sg_estimate_profile(SgProfile *profile, const SgLayer *layer);
+void sg_estimate_profile(SgProfile *profile, const SgSample *sample);

@@ -1,4 +1,5 @@
 engine_sources = files(
+  'blocks.c',
   'bm3d.c',
   'caution.c',
   'device.c',
@@ -18,7 +19,7 @@ engine_sources = files(
   'profile-file.c',
   'profile.c',
   'program.c',
-  'sampling.c',
+  'sample.c',
   'self-check.c',
   'settings.c',
   'spectrum.c',

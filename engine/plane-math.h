@@ -43,9 +43,9 @@ SG_INLINE void sg_grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int
         for (int j = -SG_GROW_RADIUS; j <= SG_GROW_RADIUS; j++) {
             float row = 0;
             for (int i = -SG_GROW_RADIUS; i <= SG_GROW_RADIUS; i++)
-                row += sg_grow_tap(x & 1 ? -i : i) *
+                row += (x & 1 ? sg_grow_tap(-i) : sg_grow_tap(i)) *
                        sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
-            sum += sg_grow_tap(y & 1 ? -j : j) * row;
+            sum += (y & 1 ? sg_grow_tap(-j) : sg_grow_tap(j)) * row;
         }
         *sg_at(memory, &args->fine, c, x, y) += args->gain[c] * sum;
     }

@@ -68,10 +68,11 @@ gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const
     } else if (settings->sigma > 0) {
         sg_profile_init_white(profile, layer->format, settings->sigma);
     } else {
-        sg_estimate_profile(profile, layer);
+        g_autoptr(SgSample) sample = sg_sample_read(layer);
+        sg_estimate_profile(profile, sample);
         /* In a drawing, the network would find a little noise along the edges. */
-        return profile->typical_deviation[0] + profile->typical_deviation[1] == 0 ||
-               sg_estimate_network_noise(&profile->network, layer, error);
+        if (profile->typical_deviation[0] + profile->typical_deviation[1] > 0)
+            sg_estimate_network_noise(&profile->network, sample);
     }
     return sg_profile_check_format(profile, layer->format, error);
 }

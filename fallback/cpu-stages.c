@@ -53,3 +53,9 @@ SgRect sg_cpu_part(const SgCommand *command, int index)
     part.y += index % rows * part.height;
     return sg_rect_intersect(part, command->domain);
 }
+
+void sg_cpu_run(const SgCpuStages *stages, const SgWorker *worker, const SgCommand *command)
+{
+    for (int i = 0; i < sg_cpu_part_count(command); i++)
+        stages->run[command->stage](worker, command, sg_cpu_part(command, i));
+}

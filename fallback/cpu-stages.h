@@ -46,3 +46,6 @@ const SgCpuStages *sg_cpu_stages_get(int rank);
 
 int sg_cpu_part_count(const SgCommand *command);
 SgRect sg_cpu_part(const SgCommand *command, int index);
+
+/* Runs all parts on the calling thread. */
+void sg_cpu_run(const SgCpuStages *stages, const SgWorker *worker, const SgCommand *command);

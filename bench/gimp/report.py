@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filter_calls import Job, call_filter, measure_host_peak, write_noisy_picture
 
-METHODS = ["bm3d", "nlm"]
+METHODS = ["adaptive", "bm3d", "nlm", "dncnn"]
 MEGABYTE = 1e6
 # Small enough that its own memory does not count, large enough to be seen in /proc.
 BASELINE_PX = 128
@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="SIZE",
         help="to measure memory at, or none (default: 6000x4000 20000x12000)",
     )
-    add("--save", type=Path, metavar="FILE", help="a.png saves a-bm3d.png and a-nlm.png")
+    add("--save", type=Path, metavar="FILE", help="a.png saves a-METHOD.png")
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")

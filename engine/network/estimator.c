@@ -3,14 +3,13 @@
 
 #include "engine/network/graph.h"
 #include "engine/network/tensor-math.h"
-#include "engine/sampling.h"
-#include "fallback/cpu-backend.h"
+#include "fallback/cpu-stages.h"
 
 #define PATCH 16
 #define MAX_FEATURES (2 * SG_MAX_CHANNELS + 2)
 #define MAX_LOGARITHM 6
 #define TINY 1e-12F
-#define MAX_THREADS 8 /* a window has no work for more */
+#define MAX_THREADS 12
 
 typedef struct {
     float brightness;
@@ -19,10 +18,12 @@ typedef struct {
     float code[SG_CODE_SIZE];
 } Vote;
 
+/* One thread's share of the sample. */
 typedef struct {
-    const SgLayer *layer;
+    const SgSample *sample;
+    int first_window, end_window;
     SgGraph graph;
-    SgDense *first, *second;
+    const SgDense *first, *second;
     GArray *votes;
     gboolean has_chroma;
 
@@ -36,7 +37,7 @@ typedef struct {
 static SgProgram *record_window(Estimator *estimator, SgRect window)
 {
     SgProgram *program = sg_program_new(estimator->graph.table_bytes);
-    SgFormat format = estimator->layer->format;
+    SgFormat format = estimator->sample->format;
     SgOffset pixels = sg_program_allocate(program, sg_rect_area(window) * sg_pixel_bytes(format));
     SgEnterArgs enter = {.levels.count = 1, .scale = 1};
 
@@ -128,37 +129,40 @@ static void add_vote(Estimator *estimator, int left, int top)
     estimator->has_chroma |= patch.chroma > 0;
 }
 
-static gboolean vote_on_sample(Estimator *estimator, SgBackend *backend, GError **error)
+static void vote_on_window(Estimator *estimator, const SgWorker *worker,
+                           const SgSampleWindow *window)
 {
-    const SgLayer *layer = estimator->layer;
+    SgRect rect = {0, 0, window->width / PATCH * PATCH, window->height / PATCH * PATCH};
+    gsize pixel_bytes = sg_pixel_bytes(estimator->sample->format);
+
+    if (sg_rect_area(rect) == 0)
+        return;
+    g_autoptr(SgProgram) program = record_window(estimator, rect);
+    for (int y = 0; y < rect.height; y++)
+        memcpy(sg_pixel_at(worker->memory, &estimator->pixels, 0, y),
+               window->pixels + pixel_bytes * window->width * y, pixel_bytes * rect.width);
+    for (guint i = 0; i < program->commands->len; i++)
+        sg_cpu_run(sg_cpu_stages_get(0), worker, &g_array_index(program->commands, SgCommand, i));
+    for (int top = 0; top < rect.height; top += PATCH) {
+        for (int left = 0; left < rect.width; left += PATCH)
+            add_vote(estimator, left, top);
+    }
+}
+
+static gpointer vote_on_share(gpointer data)
+{
+    Estimator *estimator = data;
     g_autoptr(SgProgram) largest =
         record_window(estimator, (SgRect){0, 0, SG_SAMPLE_WINDOW, SG_SAMPLE_WINDOW});
-    double seconds = 0;
+    uint8_t *block = g_aligned_alloc(1, largest->peak + SG_SCRATCH_BYTES, SG_MEMORY_ALIGNMENT);
+    SgWorker worker = {block, block + largest->peak, NULL};
 
-    estimator->memory = backend->reserve(backend, largest->peak, largest->peak, error);
-    if (!estimator->memory)
-        return FALSE;
-    sg_graph_fill_tables(&estimator->graph, NULL, estimator->memory);
-    for (int i = 0; i < sg_sample_window_count(layer); i++) {
-        SgRect rect = sg_sample_window(layer, i);
-        rect.width -= rect.width % PATCH;
-        rect.height -= rect.height % PATCH;
-        if (sg_rect_area(rect) == 0)
-            continue;
-
-        g_autoptr(SgProgram) program =
-            record_window(estimator, (SgRect){0, 0, rect.width, rect.height});
-        layer->read(rect, estimator->memory + estimator->pixels.offset,
-                    rect.width * sg_pixel_bytes(layer->format), layer->user_data);
-        if (!backend->submit(backend, 0, program, error) ||
-            !backend->finish(backend, 0, &seconds, error))
-            return FALSE;
-        for (int top = 0; top < rect.height; top += PATCH) {
-            for (int left = 0; left < rect.width; left += PATCH)
-                add_vote(estimator, left, top);
-        }
-    }
-    return TRUE;
+    estimator->memory = block;
+    sg_graph_fill_tables(&estimator->graph, NULL, block);
+    for (int i = estimator->first_window; i < estimator->end_window; i++)
+        vote_on_window(estimator, &worker, &estimator->sample->windows[i]);
+    g_aligned_free(block);
+    return NULL;
 }
 
 static void pool_code(const Vote *votes, guint count, float *code)
@@ -207,23 +211,39 @@ static void pool_levels(const Vote *votes, guint count, gboolean has_chroma, SgL
     }
 }
 
-gboolean sg_estimate_network_noise(SgNetworkNoise *noise, const SgLayer *layer, GError **error)
+void sg_estimate_network_noise(SgNetworkNoise *noise, const SgSample *sample)
 {
-    g_autoptr(SgBackend) backend =
-        sg_cpu_backend_new(sg_cpu_stages_get(0), MIN((int)g_get_num_processors(), MAX_THREADS));
+    int count = MIN(MIN((int)g_get_num_processors(), MAX_THREADS), sample->count);
     g_autofree SgDense *first = sg_dense_new(&sg_adaptive_model, "estimator.vote.first", TRUE);
     g_autofree SgDense *second = sg_dense_new(&sg_adaptive_model, "estimator.vote.second", FALSE);
+    g_autofree Estimator *shares = g_new(Estimator, count);
     g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(Vote));
-    Estimator estimator = {.layer = layer, .first = first, .second = second, .votes = votes};
+    GThread *threads[MAX_THREADS];
+    gboolean has_chroma = FALSE;
 
+    for (int i = 0; i < count; i++) {
+        shares[i] = (Estimator){.sample = sample,
+                                .first_window = sample->count * i / count,
+                                .end_window = sample->count * (i + 1) / count,
+                                .first = first,
+                                .second = second,
+                                .votes = g_array_new(FALSE, FALSE, sizeof(Vote))};
+        sg_graph_init_estimator(&shares[i].graph);
+        threads[i] = g_thread_try_new("stillgrain-noise", vote_on_share, &shares[i], NULL);
+    }
+    for (int i = 0; i < count; i++) {
+        if (threads[i])
+            g_thread_join(threads[i]);
+        else
+            vote_on_share(&shares[i]);
+        g_array_append_vals(votes, shares[i].votes->data, shares[i].votes->len);
+        g_array_unref(shares[i].votes);
+        has_chroma |= shares[i].has_chroma;
+    }
     *noise = (SgNetworkNoise){0};
-    sg_graph_init_estimator(&estimator.graph);
-    if (!vote_on_sample(&estimator, backend, error))
-        return FALSE;
     if (votes->len > 0) {
         g_strlcpy(noise->model_id, sg_adaptive_model.id, sizeof noise->model_id);
         pool_code((const Vote *)votes->data, votes->len, noise->code);
-        pool_levels((const Vote *)votes->data, votes->len, estimator.has_chroma, &noise->levels);
+        pool_levels((const Vote *)votes->data, votes->len, has_chroma, &noise->levels);
     }
-    return TRUE;
 }

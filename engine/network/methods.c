@@ -90,7 +90,7 @@ static SgLevels find_levels(const SgScale *scale)
             chroma[i] = mean_chroma(chroma[i], levels.deviation[2][i]);
         }
         luma[i] *= MAX(scale->strength[0], MIN_STRENGTH);
-        chroma[i] *= MAX(scale->strength[1], MIN_STRENGTH);
+        chroma[i] *= chroma[i] < SG_MIN_DEVIATION ? 0 : MAX(scale->strength[1], MIN_STRENGTH);
     }
     return levels;
 }

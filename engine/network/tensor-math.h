@@ -101,6 +101,29 @@ SG_INLINE float sg_square_mean(uint8_t *memory, const SgPlanes *planes, int chan
     return sum / (float)(side * side);
 }
 
+/* So that a GPU stores a block in two accesses. */
+typedef struct __attribute__((aligned(16))) {
+    SgHalf values[SG_BLOCK];
+} SgHalfBlock;
+
+SG_INLINE void sg_enter_store(uint8_t *memory, const SgTensor *output, int i, int j,
+                              const float values[SG_BLOCK])
+{
+    SgHalfBlock rounded, remainders;
+
+    if (output->precision == SG_PRECISION_FLOAT) {
+        for (int k = 0; k < SG_BLOCK; k++)
+            ((float *)sg_tensor_at(memory, output, 0, i, j))[k] = values[k];
+        return;
+    }
+    for (int k = 0; k < SG_BLOCK; k++) {
+        sg_value_set(rounded.values, SG_PRECISION_HALF, k, values[k]);
+        sg_value_set(remainders.values, SG_PRECISION_HALF, k, values[k] - (float)rounded.values[k]);
+    }
+    *(SgHalfBlock *)sg_tensor_at(memory, output, 0, i, j) = rounded;
+    *(SgHalfBlock *)sg_tensor_at(memory, output, 1, i, j) = remainders;
+}
+
 /* `cell` is args->cell, for the caller to make a constant. */
 SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j, int cell)
 {
@@ -126,14 +149,9 @@ SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int
     for (int c = 0; c < SG_MAX_COLORS; c++)
         values[SG_MAX_COLORS * area + c] = guide[c] * (luma / (length + 4 * luma + 1e-20F));
 
-    const SgPrecision precision = args->output.precision;
-    void *rounded = sg_tensor_at(memory, &args->output, 0, i, j);
-    for (int k = 0; k < SG_BLOCK; k++) {
-        sg_value_set(rounded, precision, k, values[k] * args->scale);
-        if (precision == SG_PRECISION_HALF)
-            sg_value_set(sg_tensor_at(memory, &args->output, 1, i, j), precision, k,
-                         values[k] * args->scale - sg_value_get(rounded, precision, k));
-    }
+    for (int k = 0; k < SG_BLOCK; k++)
+        values[k] *= args->scale;
+    sg_enter_store(memory, &args->output, i, j, values);
 }
 
 SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j)

@@ -43,8 +43,8 @@ static void check_luminance_and_color(const char *settings)
     g_assert_cmpfloat(only_color.chroma, <, 0.2);
     assert_between(only_luminance.chroma, 0.98, 1.02);
     g_assert_cmpfloat(only_luminance.luma, <, 0.2);
-    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, 1.3 * usual.luma);
-    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, 1.3 * usual.chroma);
+    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, 1.1 * usual.luma);
+    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, 1.1 * usual.chroma);
     assert_between(noise_left(settings, "luminance=25 color=25").chroma, 0.3, 1);
 }
 

@@ -21,6 +21,9 @@ static GPtrArray *new_backends(void)
         return NULL;
     GPtrArray *backends = g_ptr_array_new_with_free_func((GDestroyNotify)sg_backend_free);
     g_ptr_array_add(backends, new_backend(SG_PRECISION_HALF));
+    g_setenv("STILLGRAIN_COMMON_KERNELS", "1", TRUE);
+    g_ptr_array_add(backends, new_backend(SG_PRECISION_HALF));
+    g_unsetenv("STILLGRAIN_COMMON_KERNELS");
     g_ptr_array_add(backends, new_backend(SG_PRECISION_FLOAT));
     return backends;
 }
@@ -53,8 +56,11 @@ static void assert_half_is_near_float(const Picture *input, double peak, const c
     g_assert_cmpfloat(psnr, >=, 55);
 }
 
-static void check_half_precision(const char *settings)
+static void check_half_precision(gconstpointer settings)
 {
+    if (skip_without_card())
+        return;
+
     const float peaks[] = {1e-4F, 1000, 100000};
     g_autoptr(Picture) clean = picture_new_photo(256, 256, 3);
     g_autoptr(Picture) board = picture_new(64, 64, 3, FALSE);
@@ -94,7 +100,10 @@ int main(int argc, char **argv)
     add_slider_checks("cuda");
     add_network_checks("cuda");
     add_for_each_method("agrees-with-cpu", "cuda", check_against_cpu);
-    add_for_each_method("half-precision", "cuda", check_half_precision);
+    g_test_add_data_func("/cuda/half-precision/adaptive", "device=cuda method=adaptive",
+                         check_half_precision);
+    g_test_add_data_func("/cuda/half-precision/dncnn", "device=cuda method=dncnn",
+                         check_half_precision);
     add_for_each_method("repeatable", "cuda", check_ten_runs);
     return g_test_run();
 }

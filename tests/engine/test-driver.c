@@ -7,7 +7,7 @@
 /* In place of the compiled kernels, so that these tests need no toolkit. */
 const SgKernelImage sg_kernel_image = {"kernels", 13};
 
-#define SETTINGS "quality=fast sigma=25"
+#define SETTINGS "method=bm3d quality=fast sigma=25"
 
 static Picture *new_input(int width, int height)
 {

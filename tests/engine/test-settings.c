@@ -35,7 +35,7 @@ static void test_public_names(void)
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
         g_assert_cmpstr(sg_setting_table[i].name, ==, names[i]);
     sg_settings_init(&settings);
-    g_assert_cmpint(settings.method, ==, SG_METHOD_BM3D);
+    g_assert_cmpint(settings.method, ==, SG_METHOD_ADAPTIVE);
     g_assert_cmpint(settings.quality, ==, SG_QUALITY_BALANCED);
     g_assert_true(settings.luminance == 100 && settings.color == 100);
     g_assert_true(settings.grain == 0 && settings.sigma == 0);
@@ -45,7 +45,7 @@ static void test_public_names(void)
 static void test_bad_settings(void)
 {
     const char *const cases[][3] = {
-        {"metod", "nlm", "method, luminance"}, {"method", "bm4d", "bm3d, nlm"},
+        {"metod", "nlm", "method, luminance"}, {"method", "bm4d", "adaptive, bm3d, nlm, dncnn"},
         {"luminance", "301", "0 to 300"},      {"sigma", "12,5", "such as 12.5"},
         {"grain", "nan", "0 to 100"},          {"color", "", "0 to 300"},
         {"device", "gpu", "auto, cpu, cuda"},  {"device", "cuda:-1", "cuda:N"},

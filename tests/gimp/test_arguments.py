@@ -52,7 +52,7 @@ class Arguments(FilterTest):
 
     def test_defaults(self):
         stated = self.denoised(
-            NOISY, method="bm3d", luminance=100, color=100, grain=0, sigma=0, quality="balanced"
+            NOISY, method="adaptive", luminance=100, color=100, grain=0, sigma=0, quality="balanced"
         )
         np.testing.assert_array_equal(self.denoised(NOISY), stated)
 

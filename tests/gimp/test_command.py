@@ -115,7 +115,7 @@ class Command(unittest.TestCase):
 
     def test_bad_options(self):
         for message, *options in [
-            ("Choose from: bm3d", "--method", "bm4d"),
+            ("Choose from: adaptive, bm3d", "--method", "bm4d"),
             ("from 0 to 100", "--sigma", "101"),
             ('not "1,5"', "--sigma", "1,5"),
             ("no setting", "--strength", "5"),

@@ -94,8 +94,8 @@ static void run_kernel(void **parameters)
     const SgCommand *command = parameters[1];
     SgWorker worker = {locate(*(SgCuAddress *)parameters[0], 0), scratch, NULL};
 
-    for (int i = 0; i < sg_cpu_part_count(command) && !state.computes_nothing; i++)
-        sg_reference_stages.run[command->stage](&worker, command, sg_cpu_part(command, i));
+    if (!state.computes_nothing)
+        sg_cpu_run(&sg_reference_stages, &worker, command);
 }
 
 // clang-format off

@@ -1,4 +1,4 @@
-#include "engine/sampling.h"
+#include "engine/blocks.h"
 
 #include "engine/plane-math.h"
 
@@ -6,7 +6,6 @@ typedef float SgLane __attribute__((vector_size(16), aligned(4)));
 #include "engine/transforms.h"
 
 #define WINDOW SG_SAMPLE_WINDOW
-#define MAX_WINDOWS 96
 #define MAX_BLOCKS 32768 /* at one scale, roughly */
 #define CELL 4           /* a square this large of one value has no noise */
 
@@ -97,24 +96,24 @@ static gboolean has_one_value(const Window *window, int left, int top)
     return TRUE;
 }
 
-static void load_window(const SgLayer *layer, SgRect rect, uint8_t *stored, Window *window)
+static void load_window(const SgSampleWindow *from, SgFormat format, Window *window)
 {
-    gsize pixel_bytes = sg_pixel_bytes(layer->format);
+    gsize pixel_bytes = sg_pixel_bytes(format);
+    const uint8_t *stored = from->pixels;
 
-    layer->read(rect, stored, rect.width * pixel_bytes, layer->user_data);
-    window->width = rect.width;
-    window->height = rect.height;
-    for (int y = 0; y < rect.height; y++) {
-        for (int x = 0; x < rect.width; x++, stored += pixel_bytes) {
+    window->width = from->width;
+    window->height = from->height;
+    for (int y = 0; y < from->height; y++) {
+        for (int x = 0; x < from->width; x++, stored += pixel_bytes) {
             float value[SG_MAX_COLORS];
-            window->pixels[y][x] = sg_load_opponent(stored, layer->format, value)
+            window->pixels[y][x] = sg_load_opponent(stored, format, value)
                                        ? (SgLane){value[0], value[1], value[2], 0}
                                        : (SgLane){0, 0, 0, NAN};
         }
     }
     /* At every position, so that a bar's edge is found wherever it lies. */
-    for (int y = 0; y + CELL <= rect.height; y++) {
-        for (int x = 0; x + CELL <= rect.width; x++) {
+    for (int y = 0; y + CELL <= from->height; y++) {
+        for (int x = 0; x + CELL <= from->width; x++) {
             if (has_one_value(window, x, y)) {
                 for (int i = 0; i < CELL * CELL; i++)
                     window->pixels[y + i / CELL][x + i % CELL][USABLE_LANE] = NAN;
@@ -148,45 +147,22 @@ static int block_stride(double sampled_pixels)
     return MAX((int)ceil(sqrt(sampled_pixels / MAX_BLOCKS)) | 1, 3);
 }
 
-static double count_cells(const SgLayer *layer)
+void sg_sample_blocks(const SgSample *sample, GArray *blocks[SG_SAMPLE_SCALES])
 {
-    return (double)sg_divide_up(layer->width, WINDOW) * sg_divide_up(layer->height, WINDOW);
-}
-
-int sg_sample_window_count(const SgLayer *layer)
-{
-    return (int)MIN(count_cells(layer), MAX_WINDOWS);
-}
-
-/* One cell from each run of them in reading order, at a place that does not repeat. */
-SgRect sg_sample_window(const SgLayer *layer, int index)
-{
-    const double golden_ratio = 0.6180339887;
-    int columns = sg_divide_up(layer->width, WINDOW), count = sg_sample_window_count(layer);
-    gint64 first = (gint64)(count_cells(layer) * index / count);
-    gint64 end = (gint64)(count_cells(layer) * (index + 1) / count);
-    gint64 cell = first + (gint64)(fmod(index * golden_ratio, 1) * (double)(end - first));
-    SgRect rect = {(int)(cell % columns) * WINDOW, (int)(cell / columns) * WINDOW, WINDOW, WINDOW};
-
-    return sg_rect_intersect(rect, (SgRect){0, 0, layer->width, layer->height});
-}
-
-void sg_sample_blocks(const SgLayer *layer, GArray *blocks[SG_SAMPLE_SCALES])
-{
-    int count = sg_sample_window_count(layer);
-    double sampled_pixels = (double)layer->width * layer->height * count / count_cells(layer);
-    g_autofree uint8_t *stored = g_malloc(sg_pixel_bytes(layer->format) * WINDOW * WINDOW);
     g_autofree Window *window = g_new(Window, 1);
+    double sampled_pixels = 0;
 
-    for (int i = 0; i < count; i++) {
-        load_window(layer, sg_sample_window(layer, i), stored, window);
+    for (int i = 0; i < sample->count; i++)
+        sampled_pixels += sample->windows[i].width * sample->windows[i].height;
+    for (int i = 0; i < sample->count; i++) {
+        load_window(&sample->windows[i], sample->format, window);
         for (int scale = 0; scale < SG_SAMPLE_SCALES; scale++) {
             int stride = block_stride(sampled_pixels / (1 << scale));
             if (scale > 0)
                 halve_window(window);
             for (int y = 0; y + SG_PATCH <= window->height; y += stride) {
                 for (int x = 0; x + SG_PATCH <= window->width; x += stride)
-                    add_block(window, x, y, layer->format.colors, blocks[scale]);
+                    add_block(window, x, y, sample->format.colors, blocks[scale]);
             }
         }
     }
