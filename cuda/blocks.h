@@ -21,15 +21,11 @@
 #define SG_MATCH_BLOCK_HEIGHT 8
 #define SG_FILTER_BLOCK_SIDE 8
 
-#define SG_CONVOLVE_TILE_WIDTH 16 /* in cells */
-#ifndef SG_CONVOLVE_TILE_HEIGHT
-#define SG_CONVOLVE_TILE_HEIGHT 12
-#endif
-#define SG_CONVOLVE_MAX_BLOCKS 4 /* of output channels */
+#define SG_CONVOLVE_TILE_WIDTH 16  /* in cells */
+#define SG_CONVOLVE_TILE_HEIGHT 12 /* with 16 the sums spill, and it measured slower */
+#define SG_CONVOLVE_MAX_BLOCKS 4   /* of output channels */
 
-#ifndef SG_HOPPER_TEAMS
 #define SG_HOPPER_TEAMS 3 /* of SG_BLOCK_WARPS */
-#endif
 
 #define SG_NLM_RUN 8 /* the rows that a thread computes */
 

@@ -16,6 +16,28 @@ checks = static_library(
   dependencies: base_dep,
 )
 
+# Under a sanitizer the large statistical tests take too long, and reach no further code.
+arguments = {}
+if get_option('b_sanitize') != 'none'
+  paths = []
+  foreach path : [
+    'estimate/coarse-noise/bm3d',
+    'estimate/drawing',
+    'geometry/cancel',
+    'geometry/odd-sizes',
+    'geometry/tile-seams/adaptive',
+    'geometry/tile-seams/bm3d',
+    'geometry/tile-seams/nlm',
+    'networks',
+    'stages',
+    'values/hidden-color',
+    'values/high-dynamic-range',
+  ]
+    paths += ['-p', '/cpu/' + path]
+  endforeach
+  arguments = {'cpu': paths}
+endif
+
 foreach name, suite : {'cpu': 'engine', 'settings': 'engine', 'cuda': 'gpu'}
   program = executable(
     'test-' + name,
@@ -23,7 +45,7 @@ foreach name, suite : {'cpu': 'engine', 'settings': 'engine', 'cuda': 'gpu'}
     link_with: checks,
     dependencies: [support_dep, stillgrain_dep],
   )
-  test(name, program, suite: suite, protocol: 'tap', timeout: 600)
+  test(name, program, args: arguments.get(name, []), suite: suite, protocol: 'tap', timeout: 600)
 endforeach
 
 program = executable(

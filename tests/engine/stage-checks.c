@@ -34,7 +34,7 @@ static const Case cases[] = {
     {"bm3d-checkerboard", "method=bm3d", 37, 41, 3, SG_SAMPLE_U8, CHECKERBOARD, {0}},
     {"bm3d-holes", "method=bm3d", 45, 33, 3, SG_SAMPLE_FLOAT, HOLES, {0}},
     {"bm3d-huge", "method=bm3d", 33, 35, 3, SG_SAMPLE_FLOAT, HUGE_VALUES, {0}},
-    {"bm3d-tiny", "method=bm3d", 33, 35, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
+    {"bm3d-tiny", "method=bm3d quality=best", 27, 19, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
     {"nlm-fast", "method=nlm quality=fast color=200", 85, 43, 3, SG_SAMPLE_U8, PHOTO, {0}},
     {"nlm-balanced", "method=nlm", 27, 35, 3, SG_SAMPLE_U16, PHOTO, {0}},
     {"nlm-best", "method=nlm quality=best", 23, 13, 3, SG_SAMPLE_FLOAT, PHOTO, {0}},
@@ -58,7 +58,7 @@ static const Case cases[] = {
      {71, 63, 9, 5}},
     {"adaptive-one-pixel", "method=adaptive", 1, 1, 3, SG_SAMPLE_U8, PHOTO, {0}},
     {"adaptive-checkerboard", "method=adaptive", 25, 17, 3, SG_SAMPLE_U8, CHECKERBOARD, {0}},
-    {"adaptive-huge", "method=adaptive", 25, 17, 3, SG_SAMPLE_FLOAT, HUGE_VALUES, {0}},
+    {"adaptive-huge", "method=adaptive quality=fast", 25, 17, 3, SG_SAMPLE_FLOAT, HUGE_VALUES, {0}},
     {"adaptive-tiny", "method=adaptive", 25, 17, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
     {"dncnn", "method=dncnn", 35, 19, 3, SG_SAMPLE_FLOAT, HOLES, {0}},
     {"dncnn-corner-tile", "method=dncnn", 61, 50, 1, SG_SAMPLE_U8, PHOTO, {58, 47, 3, 3}},
@@ -184,7 +184,9 @@ void add_stage_checks(const char *device, GPtrArray *(*new_backends)(void))
 {
     backend_source = new_backends;
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *path = g_strdup_printf("/%s/stages/%s", device, cases[i].name);
+        /* The small ones reach every kernel, and are quick enough for the race checker. */
+        const char *size = cases[i].width * cases[i].height <= 1600 ? "small" : "large";
+        g_autofree char *path = g_strdup_printf("/%s/stages/%s/%s", device, size, cases[i].name);
         g_test_add_data_func(path, &cases[i], check_case);
     }
 }

@@ -12,7 +12,7 @@ from gi.repository import Babl, Gegl, Gimp  # noqa: E402
 
 Gegl.init(None)
 
-METHODS = ("bm3d", "nlm")
+METHODS = ("adaptive", "bm3d", "nlm", "dncnn")
 U8 = Gimp.Precision.U8_NON_LINEAR
 EXECUTION_ERROR = Gimp.PDBStatusType.EXECUTION_ERROR
 SAMPLE_TYPES = {

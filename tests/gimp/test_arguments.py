@@ -70,10 +70,10 @@ class Arguments(FilterTest):
     def test_each_choice_has_an_effect(self):
         results = {
             self.denoised(NOISY, method=method, quality=quality).tobytes()
-            for method in ["bm3d", "nlm"]
+            for method in ["adaptive", "bm3d", "nlm"]
             for quality in ["fast", "balanced", "best"]
         }
-        self.assertEqual(len(results), 6)
+        self.assertEqual(len(results), 9)
 
     def test_zero_strength_leaves_its_part(self):
         for setting, kept, cleaned in [
