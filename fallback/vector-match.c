@@ -9,7 +9,7 @@
 #define MAX_OFFSETS ((2 * SG_MAX_RADIUS + BLOCK) / BLOCK * BLOCK)
 #define MAX_SPAN (MAX_OFFSETS + SG_PATCH - 1) /* the columns that one reference reads */
 #define PHASE_FLOATS SG_PADDED(SG_PATCH_PART_WIDTH + MAX_SPAN / SG_MIN_STEP)
-#define STRIDE (SG_MAX_STEP * PHASE_FLOATS)
+#define STRIDE ((gsize)SG_MAX_STEP * PHASE_FLOATS)
 #define ROWS ((SG_PATCH_PART_HEIGHT + 2) * SG_MAX_STEP + 2 * SG_MAX_RADIUS)
 G_STATIC_ASSERT(3 * SG_MIN_STEP >= SG_PATCH); /* a patch has two or three bands */
 
