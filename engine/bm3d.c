@@ -190,7 +190,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 }
 
 const SgMethod sg_bm3d_method = {
-    .cpu_nanoseconds = {250, 450, 1500},
+    .cpu_nanoseconds = {360, 690, 2000},
     .uses_patches = TRUE,
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,

@@ -158,7 +158,7 @@ static void record(SgProgram *program, const SgScale *scale, const void *memory,
 }
 
 const SgMethod sg_nlm_method = {
-    .cpu_nanoseconds = {250, 750, 850},
+    .cpu_nanoseconds = {460, 1200, 1400},
     .uses_patches = TRUE,
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,

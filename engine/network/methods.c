@@ -125,7 +125,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 }
 
 const SgMethod sg_adaptive_method = {
-    .cpu_nanoseconds = {450, 850, 1400},
+    .cpu_nanoseconds = {570, 950, 1500},
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
