@@ -33,7 +33,7 @@ if get_option('b_sanitize') != 'none'
     'values/hidden-color',
     'values/high-dynamic-range',
   ]
-    paths += ['-p', '/cpu/' + path]
+    paths += ['--run-prefix', '/cpu/' + path]
   endforeach
   arguments = {'cpu': paths}
 endif
