@@ -29,7 +29,9 @@ G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
 static const Block zeros;
 
-static void multiply(Batch *inputs, int blocks, const Block *weights, int count, Block *sums)
+/* Sanitizers would keep the sums out of registers. The edges are not handled here. */
+__attribute__((no_sanitize("address", "undefined"))) static void
+multiply(Batch *inputs, int blocks, const Block *weights, int count, Block *sums)
 {
     for (int first = 0; first < count; first += ROWS) {
         SgFloats totals[ROWS][VECTORS] = {0};

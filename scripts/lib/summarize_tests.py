@@ -8,6 +8,7 @@ Usage: summarize_tests.py LOG...
 import json
 import re
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -63,8 +64,10 @@ def main() -> int:
         [case for case in cases if case.outcome == outcome]
         for outcome in ("passed", "failed", "skipped")
     )
-    for case in skipped + failed:
-        print(f"{case.outcome}: {case.name}" + (f" ({case.reason})" if case.reason else ""))
+    for reason, count in Counter(case.reason for case in skipped).items():
+        print(f"skipped {count}: {reason}")
+    for case in failed:
+        print(f"failed: {case.name}" + (f" ({case.reason})" if case.reason else ""))
     print(f"{len(passed)} passed, {len(failed)} failed, {len(skipped)} skipped")
     return 1 if failed else 0
 

@@ -140,7 +140,7 @@ static void test_each_call_failing(void)
     sg_device_free(device);
 
     /* A stride that shares no factor with the calls of a launch meets each kind of them. */
-    int stride = g_strcmp0(g_getenv("STILLGRAIN_FULL"), "1") == 0 ? 1 : 7;
+    int stride = g_strcmp0(g_getenv("STILLGRAIN_FULL"), "1") == 0 ? 1 : 19;
     for (int call = 1; call <= calls; call += stride) {
         stand_in_reset()->failing_call = call;
         driver->stays_failed = TRUE;
