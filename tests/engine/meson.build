@@ -45,7 +45,9 @@ foreach name, suite : {'cpu': 'engine', 'settings': 'engine', 'cuda': 'gpu'}
     link_with: checks,
     dependencies: [support_dep, stillgrain_dep],
   )
-  test(name, program, args: arguments.get(name, []), suite: suite, protocol: 'tap', timeout: 600)
+  # GLib prints a TAP plan for each prefix, which meson refuses.
+  protocol = name in arguments ? 'exitcode' : 'tap'
+  test(name, program, args: arguments.get(name, []), suite: suite, protocol: protocol, timeout: 600)
 endforeach
 
 program = executable(
