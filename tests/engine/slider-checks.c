@@ -37,14 +37,16 @@ static void check_luminance_and_color(const char *settings)
 {
     Left usual = noise_left(settings, ""), only_color = noise_left(settings, "luminance=0");
     Left only_luminance = noise_left(settings, "color=0");
+    /* The networks also judge the noise for themselves. */
+    double at_half = uses_patches(settings) ? 2 : 1.1;
 
     g_assert_cmpfloat(MAX(usual.luma, usual.chroma), <, 0.2);
     assert_between(only_color.luma, 0.98, 1.02);
     g_assert_cmpfloat(only_color.chroma, <, 0.2);
     assert_between(only_luminance.chroma, 0.98, 1.02);
     g_assert_cmpfloat(only_luminance.luma, <, 0.2);
-    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, 1.1 * usual.luma);
-    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, 1.1 * usual.chroma);
+    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, at_half * usual.luma);
+    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, at_half * usual.chroma);
     assert_between(noise_left(settings, "luminance=25 color=25").chroma, 0.3, 1);
 }
 

@@ -159,8 +159,7 @@ static void check_faint_stars(const char *settings)
     }
     g_assert_cmpint(in_place, >=, STARS * 95 / 100);
     /* BM3D and NLM shrink what they cannot tell from noise, and are not for photometry. */
-    gboolean uses_patches = strstr(settings, "bm3d") || strstr(settings, "nlm");
-    assert_between(flux / true_flux, uses_patches ? 0.7 : 0.9, 1.1);
+    assert_between(flux / true_flux, uses_patches(settings) ? 0.7 : 0.9, 1.1);
     g_assert_cmpfloat(picture_moments(result, picture_bounds(result), 0).deviation, <,
                       0.45 * SKY_NOISE);
     g_assert_cmpfloat(brightest(result, picture_bounds(result)), <, SKY + 5 * SKY_NOISE);

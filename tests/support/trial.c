@@ -70,6 +70,11 @@ Picture *denoise(const Picture *input, const char *settings, const char *more)
     return g_steal_pointer(&trial->result);
 }
 
+gboolean uses_patches(const char *settings)
+{
+    return strstr(settings, "method=bm3d") || strstr(settings, "method=nlm");
+}
+
 gboolean skip_without_card(void)
 {
     g_autoptr(GError) error = NULL;

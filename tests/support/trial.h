@@ -25,6 +25,9 @@ const Picture *trial_run_on(Trial *trial, SgDevice *device);
 /* Runs a whole job with `settings` and `more`, and gives the result away. */
 Picture *denoise(const Picture *input, const char *settings, const char *more);
 
+/* Whether the settings name BM3D or NLM. */
+gboolean uses_patches(const char *settings);
+
 /* Where there is no NVIDIA card, marks the test as skipped and returns TRUE. */
 gboolean skip_without_card(void);
 
