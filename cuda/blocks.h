@@ -1,7 +1,7 @@
 /* How each kernel's thread block is shaped. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/stages.h"
+#include "engine/nlm-math.h"
 
 #define SG_WARP 32
 #define SG_MAX_SHARED_BYTES 65536 /* what every card from sm_75 up gives a block */
@@ -26,14 +26,11 @@
 #define SG_CONVOLVE_MAX_BLOCKS 4   /* of output channels */
 
 #define SG_HOPPER_TEAMS 3 /* of SG_BLOCK_WARPS */
+#define SG_HOPPER_STEPS 3 /* whose cells a team holds; with more, the widest weights do not fit */
 
-#define SG_NLM_RUN 8 /* the rows that a thread computes */
-
-/* The outer lanes of a warp only serve their neighbours' sums. */
-SG_INLINE int sg_nlm_block_width(int spread)
-{
-    return SG_WARP - 2 * (spread + SG_NLM_PATCH_RADIUS);
-}
+/* In cells. The outer lanes of a warp only serve their neighbours' sums. */
+#define SG_NLM_RUN 4
+#define SG_NLM_BLOCK_WIDTH (SG_WARP - 2 * SG_NLM_MARGIN)
 
 /* The floats in each of a filter block's windows. */
 SG_INLINE int sg_filter_window_floats(const SgPatchGrid *grid)

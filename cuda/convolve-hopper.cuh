@@ -38,23 +38,34 @@ SG_INLINE uint64_t describe(const Square *squares)
     return sg_shared_address(squares) >> 4 | 1ULL << 16 | (256ULL >> 4) << 32 | 3ULL << 62;
 }
 
+/* Starts the products of one column of taps. */
 template <int BLOCKS>
-SG_INLINE void multiply(const Cells<3> &cells, const Square *weights, Sums<BLOCKS> &sums)
+SG_INLINE void start_column(const Cells<3> &cells, const Square *weights, int dx,
+                            uint4 (&rows)[ROWS + 2], Sums<BLOCKS> &sums)
 {
-    const uint64_t first_tap = describe(weights);
+    load_rows<3>(cells, dx, rows);
+    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+#pragma unroll
+    for (int k = 0; k < 3 * ROWS; k++)
+        multiply_add(sums[k % ROWS], rows[k % ROWS + k / ROWS],
+                     describe(weights) + (k / ROWS * 3 + dx) * BLOCKS * (sizeof(Square) >> 4));
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
 
-#pragma unroll
-    for (int dx = 0; dx < 3; dx++) {
-        uint4 rows[ROWS + 2];
-        load_rows<3>(cells, dx, rows);
-        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
-#pragma unroll
-        for (int k = 0; k < 3 * ROWS; k++)
-            multiply_add(sums[k % ROWS], rows[k % ROWS + k / ROWS],
-                         first_tap + (k / ROWS * 3 + dx) * BLOCKS * (sizeof(Square) >> 4));
-        asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::
-                         : "memory");
-    }
+/* Two columns are in flight, so the tensor cores have work during the loads and `meanwhile()`. */
+template <int BLOCKS, typename Chore>
+SG_INLINE void multiply(const Cells<3> &cells, const Square *weights, Sums<BLOCKS> &sums,
+                        Chore meanwhile)
+{
+    uint4 rows[2][ROWS + 2];
+
+    start_column<BLOCKS>(cells, weights, 0, rows[0], sums);
+    start_column<BLOCKS>(cells, weights, 1, rows[1], sums);
+    asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+    start_column<BLOCKS>(cells, weights, 2, rows[0], sums);
+    asm volatile("wgmma.wait_group.sync.aligned 1;" ::: "memory");
+    meanwhile();
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
     /* Keeps the compiler from reading the sums before that wait. */
 #pragma unroll
     for (int k = 0; k < ROWS * BLOCKS; k++)
@@ -69,45 +80,55 @@ template <int BLOCKS> SG_INLINE void run(uint8_t *memory, const SgConvolveArgs a
     const int first_block = blockIdx.y * BLOCKS;
     const int columns = sg_divide_up(domain.width, WIDTH);
     const int tiles = columns * sg_divide_up(domain.height, HEIGHT);
-    Cells<3> *cells = (Cells<3> *)(weights + squares) + 2 * team;
-    int tile = team * gridDim.x + blockIdx.x, turn = 0;
+    Cells<3> *cells = (Cells<3> *)(weights + squares) + SG_HOPPER_STEPS * team;
+    const int first_tile = team * gridDim.x + blockIdx.x;
+    int next_tile = first_tile, next_block = 0, turn = 0;
 
-    auto fetch = [&](int tile, int block) {
-        if (tile < tiles)
-            fetch_cells<3>(memory, &args.input, block, domain.x + tile % columns * WIDTH - 1,
-                           domain.y + tile / columns * HEIGHT - 1, 1, cells[turn]);
+    auto target_of = [&](int index) {
+        const int tile = args.goes_upward ? tiles - 1 - index : index;
+        return Target{domain, domain.x + tile % columns * WIDTH, domain.y + tile / columns * HEIGHT,
+                      first_block};
+    };
+    Target next = target_of(next_tile);
+
+    /* One group of copies for each step, also past the last, so that waits can count them. */
+    auto fetch_next = [&](int place) {
+        if (next_tile < tiles)
+            fetch_cells<3>(memory, &args.input, next_block, next.left - 1, next.top - 1, 1,
+                           cells[place]);
+        asm volatile("cp.async.commit_group;" ::: "memory");
+        if (++next_block == blocks)
+            next_block = 0, next = target_of(next_tile += teams);
     };
 
     for (int k = threadIdx.y; k < squares; k += blockDim.y)
         fetch_square(memory, &args, 9, first_block + k % BLOCKS, k / BLOCKS % 9, k / BLOCKS / 9,
                      weights[k]);
-    fetch(tile, 0);
+    for (int step = 0; step < SG_HOPPER_STEPS - 1; step++)
+        fetch_next(step);
     sg_wait_for_copies();
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     __syncthreads();
 
-    for (; tile < tiles; tile += teams) {
+    for (int tile = first_tile; tile < tiles; tile += teams) {
         Sums<BLOCKS> sums = {};
+        start_sums(memory, &args, target_of(tile), sums);
 #pragma unroll 1
         for (int block = 0; block < blocks; block++) {
-            bool is_last = block + 1 == blocks;
-
-            sg_wait_for_copies();
+            asm volatile("cp.async.wait_group %0;" ::"n"(SG_HOPPER_STEPS - 2) : "memory");
             asm volatile("bar.sync %0, %1;" ::"r"(1 + team), "n"(SG_BLOCK_THREADS) : "memory");
-            turn ^= 1;
-            fetch(is_last ? tile + teams : tile, is_last ? 0 : block + 1);
-            multiply<BLOCKS>(cells[turn ^ 1], weights + block * 9 * BLOCKS, sums);
+            multiply<BLOCKS>(cells[turn], weights + block * 9 * BLOCKS, sums,
+                             [&] { fetch_next((turn + SG_HOPPER_STEPS - 1) % SG_HOPPER_STEPS); });
+            turn = (turn + 1) % SG_HOPPER_STEPS;
         }
-        store_tile(memory, &args, domain, domain.x + tile % columns * WIDTH,
-                   domain.y + tile / columns * HEIGHT, first_block, false, 0, sums);
+        store_sums(memory, &args, target_of(tile), sums);
     }
 }
 
 } // namespace convolve::hopper
 
 #define SG_HOPPER_KERNEL(blocks)                                                                   \
-    extern "C" __global__ void __launch_bounds__(SG_HOPPER_TEAMS *SG_BLOCK_THREADS, 1)             \
-        sg_convolve_hopper_##blocks(uint8_t *memory, const __grid_constant__ SgCommand command)    \
+    SG_KERNEL(sg_convolve_hopper_##blocks, SG_HOPPER_TEAMS *SG_BLOCK_THREADS, 1)                   \
     {                                                                                              \
         convolve::hopper::run<blocks>(memory, convolve::in_half_precision(command.convolve),       \
                                       command.domain);                                             \

@@ -101,79 +101,105 @@ SG_INLINE void load_rows(const Cells<SIDE> &cells, int dx, uint4 (&rows)[ROWS + 
         rows[r] = sg_load_matrices(&cells[warp * ROWS + r][piece(lane % 16 + dx, lane / 16)]);
 }
 
-SG_INLINE void add_scaled(float4 &sum, float factor, float4 values)
-{
-    sum = {fmaf(factor, values.x, sum.x), fmaf(factor, values.y, sum.y),
-           fmaf(factor, values.z, sum.z), fmaf(factor, values.w, sum.w)};
-}
-
 union Halves {
     uint2 bits;
     __half2 pairs[2];
 };
 
-/* Finishes this lane's four channels of each block at one cell. */
-template <int BLOCKS>
-SG_INLINE void store(uint8_t *memory, const SgConvolveArgs *args, int first_block, int x, int y,
-                     float4 (&values)[BLOCKS])
-{
-    const int quarter = threadIdx.x % 4;
-    const __half2 most = __float2half2_rn(SG_MAX_HALF);
-    const __half2 least = __float2half2_rn(args->relu ? 0 : -SG_MAX_HALF);
+/* Where a tile's results go. Going up, it gives the cells of one `tap`. */
+struct Target {
+    SgRect domain;
+    int left, top, first_block, is_up, tap;
+};
 
-    if (args->level_map.channels) {
-#pragma unroll
-        for (int k = 0; k < 2 * BLOCKS; k++) {
-            const float *factors = (const float *)(memory + args->bias_factors) +
-                                   k / BLOCKS * args->output.channels +
-                                   (first_block + k % BLOCKS) * SG_BLOCK;
-            add_scaled(values[k % BLOCKS], __ldg(sg_at(memory, &args->level_map, k / BLOCKS, x, y)),
-                       __ldg((const float4 *)factors + quarter));
-        }
-    }
-    if (args->addend.channels) {
-#pragma unroll
-        for (int b = 0; b < BLOCKS; b++) {
-            Halves addend = {
-                __ldg((const uint2 *)sg_tensor_at(memory, &args->addend, first_block + b, x, y) +
-                      quarter)};
-            float2 low = __half22float2(addend.pairs[0]), high = __half22float2(addend.pairs[1]);
-            add_scaled(values[b], 1, {low.x, low.y, high.x, high.y});
-        }
-    }
-#pragma unroll
-    for (int b = 0; b < BLOCKS; b++) {
-        Halves result;
-        result.pairs[0] =
-            __hmin2(__hmax2(__floats2half2_rn(values[b].x, values[b].y), least), most);
-        result.pairs[1] =
-            __hmin2(__hmax2(__floats2half2_rn(values[b].z, values[b].w), least), most);
-        ((uint2 *)sg_tensor_at(memory, &args->output, first_block + b, x, y))[quarter] =
-            result.bits;
-    }
-}
-
-/* The tile lies at (left, top) of the domain. Going up, it gives the cells of one `tap`. */
-template <int BLOCKS>
-SG_INLINE void store_tile(uint8_t *memory, const SgConvolveArgs *args, SgRect domain, int left,
-                          int top, int first_block, int is_up, int tap, const Sums<BLOCKS> &sums)
+/* Hands `visit(x, y, is_wanted, row, half)` the result's cells that this lane has sums for. One
+ * beyond the domain is moved inside, so that loads need no branch and wait only once. */
+template <typename Visit> SG_INLINE void for_own_cells(const Target &target, Visit visit)
 {
     const int lane = read_lane(), warp = read_warp();
+    const int last_x = sg_rect_right(target.domain) - 1, last_y = sg_rect_bottom(target.domain) - 1;
 
 #pragma unroll
     for (int k = 0; k < 2 * ROWS; k++) {
-        int x = left + k % 2 * 8 + lane / 4, y = top + warp * ROWS + k / 2;
-        float4 values[BLOCKS];
+        int x = target.left + k % 2 * 8 + lane / 4, y = target.top + warp * ROWS + k / 2;
+        visit((min(x, last_x) << target.is_up) + target.tap % 2,
+              (min(y, last_y) << target.is_up) + target.tap / 2, x <= last_x && y <= last_y, k / 2,
+              k % 2);
+    }
+}
+
+/* Channel k of this lane's four, in the left or right half of a row's cells. */
+SG_INLINE float &sum_at(float4 (&pair)[2], int half, int k)
+{
+    float4 &four = pair[k / 2];
+    return half ? (k % 2 ? four.w : four.z) : (k % 2 ? four.y : four.x);
+}
+
+/* The sums start as the addend and the biases, whose loads then overlap the first copies. */
+template <int BLOCKS>
+SG_INLINE void start_sums(uint8_t *memory, const SgConvolveArgs *args, const Target &target,
+                          Sums<BLOCKS> &sums)
+{
+    const int quarter = threadIdx.x % 4;
+
+    if (args->addend.channels) {
+        for_own_cells(target, [&](int x, int y, bool, int row, int half) {
+#pragma unroll
+            for (int b = 0; b < BLOCKS; b++) {
+                const void *cell =
+                    sg_tensor_at(memory, &args->addend, target.first_block + b, x, y);
+                Halves addend = {__ldg((const uint2 *)cell + quarter)};
+#pragma unroll
+                for (int k = 0; k < 4; k++)
+                    sum_at(sums[row][b], half, k) = k % 2 ? __high2float(addend.pairs[k / 2])
+                                                          : __low2float(addend.pairs[k / 2]);
+            }
+        });
+    }
+    if (!args->level_map.channels)
+        return;
+#pragma unroll
+    for (int level = 0; level < 2; level++) {
+        const float4 *factors =
+            (const float4 *)((const float *)(memory + args->bias_factors) +
+                             level * args->output.channels + target.first_block * SG_BLOCK) +
+            quarter;
+        for_own_cells(target, [&](int x, int y, bool, int row, int half) {
+            const float value = sg_get(memory, &args->level_map, level, x, y);
+#pragma unroll
+            for (int b = 0; b < BLOCKS; b++) {
+                const float4 four = __ldg(factors + b * SG_BLOCK / 4);
+                const float each[] = {four.x, four.y, four.z, four.w};
+#pragma unroll
+                for (int k = 0; k < 4; k++)
+                    sum_at(sums[row][b], half, k) += value * each[k];
+            }
+        });
+    }
+}
+
+template <int BLOCKS>
+SG_INLINE void store_sums(uint8_t *memory, const SgConvolveArgs *args, const Target &target,
+                          Sums<BLOCKS> &sums)
+{
+    const __half2 most = __float2half2_rn(SG_MAX_HALF);
+    const __half2 least = __float2half2_rn(args->relu ? 0 : -SG_MAX_HALF);
+
+    for_own_cells(target, [&](int x, int y, bool is_wanted, int row, int half) {
 #pragma unroll
         for (int b = 0; b < BLOCKS; b++) {
-            const float4 *pair = sums[k / 2][b];
-            values[b] = k % 2 ? float4{pair[0].z, pair[0].w, pair[1].z, pair[1].w}
-                              : float4{pair[0].x, pair[0].y, pair[1].x, pair[1].y};
+            void *cell = sg_tensor_at(memory, &args->output, target.first_block + b, x, y);
+            Halves result;
+#pragma unroll
+            for (int k = 0; k < 2; k++) {
+                __half2 pair = __floats2half2_rn(sum_at(sums[row][b], half, 2 * k),
+                                                 sum_at(sums[row][b], half, 2 * k + 1));
+                result.pairs[k] = __hmin2(__hmax2(pair, least), most);
+            }
+            if (is_wanted)
+                ((uint2 *)cell)[threadIdx.x % 4] = result.bits;
         }
-        if (sg_rect_contains(domain, x, y))
-            store(memory, args, first_block, (x << is_up) + tap % 2, (y << is_up) + tap / 2,
-                  values);
-    }
+    });
 }
 
 } // namespace convolve

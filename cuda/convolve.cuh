@@ -45,9 +45,12 @@ SG_INLINE void run(uint8_t *memory, const SgConvolveArgs args, SgRect domain)
 
     /* Blocks that read the same input are neighbours, and find it in the cache. */
     const int groups = args.output.channels / (BLOCKS * SG_BLOCK), shares = groups << 2 * is_up;
-    const int left = domain.x + blockIdx.x / shares * WIDTH, top = domain.y + blockIdx.y * HEIGHT;
+    const int left = domain.x + blockIdx.x / shares * WIDTH,
+              top =
+                  domain.y + (args.goes_upward ? gridDim.y - 1 - blockIdx.y : blockIdx.y) * HEIGHT;
     const int first_block = blockIdx.x % groups * BLOCKS, up_tap = blockIdx.x % shares / groups;
     const int count = args.input.channels / SG_BLOCK << 2 * is_down;
+    const Target target = {domain, left, top, first_block, is_up, SIDE == 1 ? up_tap : 0};
     Sums<BLOCKS> sums = {};
 
     auto fetch = [&](int index) {
@@ -65,6 +68,7 @@ SG_INLINE void run(uint8_t *memory, const SgConvolveArgs args, SgRect domain)
     };
 
     fetch(0);
+    start_sums(memory, &args, target, sums);
 #pragma unroll 1
     for (int index = 0; index < count; index++) {
         sg_wait_for_copies();
@@ -73,14 +77,13 @@ SG_INLINE void run(uint8_t *memory, const SgConvolveArgs args, SgRect domain)
             fetch(index + 1);
         multiply(&steps[index % 2], sums);
     }
-    store_tile(memory, &args, domain, left, top, first_block, is_up, SIDE == 1 ? up_tap : 0, sums);
+    store_sums(memory, &args, target, sums);
 }
 
 } // namespace convolve
 
 #define SG_CONVOLVE_KERNEL(name, side, blocks)                                                     \
-    extern "C" __global__ void __launch_bounds__(SG_BLOCK_THREADS, 3)                              \
-        sg_convolve_##name##_##blocks(uint8_t *memory, const __grid_constant__ SgCommand command)  \
+    SG_KERNEL(sg_convolve_##name##_##blocks, SG_BLOCK_THREADS, 3)                                  \
     {                                                                                              \
         convolve::run<side, blocks>(memory, convolve::in_half_precision(command.convolve),         \
                                     command.domain);                                               \

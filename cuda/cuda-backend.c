@@ -6,6 +6,7 @@
 #include "cuda/kernel-image.h"
 #include "cuda/launch.h"
 #include "engine/error.h"
+#include "engine/i18n.h"
 
 #define TILE_PX 2048
 #define BUDGET_BYTES ((gsize)768 << 20)
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     SgBackend backend;
     SgDriver driver;
+    int count; /* of all cards */
     int device;
     int hopper_processors;
     SgCuContext *context;
@@ -29,14 +31,14 @@ typedef struct {
     gsize memory_bytes, pinned_bytes;
 } Card;
 
-/* Calls the driver, and on failure sets `error` to say that the card could not do `action`. */
-#define TRY(action, call)                                                                          \
-    sg_driver_check(&card->driver, card->driver.call, card->backend.name, action, error)
+#define TRY(function, ...)                                                                         \
+    sg_driver_check(&card->driver, card->driver.function(__VA_ARGS__), card->backend.name,         \
+                    #function, error)
 
 /* A context belongs to a thread, and callers may change threads between jobs. */
 static gboolean enter(Card *card, GError **error)
 {
-    return TRY("be reached", cuCtxSetCurrent(card->context));
+    return TRY(cuCtxSetCurrent, card->context);
 }
 
 static void free_memory(Card *card)
@@ -58,10 +60,10 @@ static uint8_t *reserve(SgBackend *backend, gsize shared_bytes, gsize total_byte
     if (total_bytes <= card->memory_bytes && shared_bytes <= card->pinned_bytes)
         return card->pinned;
     free_memory(card);
-    if (!TRY("reserve memory", cuMemAlloc_v2(&memory, total_bytes)))
+    if (!TRY(cuMemAlloc_v2, &memory, total_bytes))
         return NULL;
     card->memory = memory;
-    if (!TRY("reserve memory for transfers", cuMemAllocHost_v2(&pinned, shared_bytes)))
+    if (!TRY(cuMemAllocHost_v2, &pinned, shared_bytes))
         return NULL;
     card->pinned = pinned;
     card->memory_bytes = total_bytes;
@@ -75,14 +77,12 @@ static gboolean run_command(Card *card, SgCuStream *stream, SgCommand *command, 
     SgCuFunction *kernel = NULL;
     void *parameters[] = {&card->memory, command};
 
-    return TRY("load a kernel", cuModuleGetFunction(&kernel, card->module, launch.kernel)) &&
+    return TRY(cuModuleGetFunction, &kernel, card->module, launch.kernel) &&
            (launch.shared_bytes == 0 ||
-            TRY("prepare a kernel",
-                cuFuncSetAttribute(kernel, SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
-                                   launch.shared_bytes))) &&
-           TRY("start a kernel", cuLaunchKernel(kernel, launch.grid[0], launch.grid[1],
-                                                launch.grid[2], launch.block[0], launch.block[1], 1,
-                                                launch.shared_bytes, stream, parameters, NULL));
+            TRY(cuFuncSetAttribute, kernel, SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
+                launch.shared_bytes)) &&
+           TRY(cuLaunchKernel, kernel, launch.grid[0], launch.grid[1], launch.grid[2],
+               launch.block[0], launch.block[1], 1, launch.shared_bytes, stream, parameters, NULL);
 }
 
 static gboolean submit(SgBackend *backend, int index, const SgProgram *program, GError **error)
@@ -93,19 +93,19 @@ static gboolean submit(SgBackend *backend, int index, const SgProgram *program, 
     SgSpan up = program->upload, down = program->download;
     uint8_t *host = card->pinned;
 
-    if (!TRY("take pixels", cuMemcpyHtoDAsync_v2(card->memory + up.offset, host + up.offset,
-                                                 up.bytes, slot->stream)) ||
-        !TRY("order its work", cuStreamWaitEvent(slot->stream, previous->kernels_end, 0)) ||
-        !TRY("order its work", cuEventRecord(slot->kernels_start, slot->stream)))
+    if (!TRY(cuMemcpyHtoDAsync_v2, card->memory + up.offset, host + up.offset, up.bytes,
+             slot->stream) ||
+        !TRY(cuStreamWaitEvent, slot->stream, previous->kernels_end, 0) ||
+        !TRY(cuEventRecord, slot->kernels_start, slot->stream))
         return FALSE;
     for (guint i = 0; i < program->commands->len; i++) {
         if (!run_command(card, slot->stream, &g_array_index(program->commands, SgCommand, i),
                          error))
             return FALSE;
     }
-    return TRY("order its work", cuEventRecord(slot->kernels_end, slot->stream)) &&
-           TRY("return pixels", cuMemcpyDtoHAsync_v2(host + down.offset, card->memory + down.offset,
-                                                     down.bytes, slot->stream));
+    return TRY(cuEventRecord, slot->kernels_end, slot->stream) &&
+           TRY(cuMemcpyDtoHAsync_v2, host + down.offset, card->memory + down.offset, down.bytes,
+               slot->stream);
 }
 
 static gboolean finish(SgBackend *backend, int index, double *kernel_seconds, GError **error)
@@ -114,9 +114,8 @@ static gboolean finish(SgBackend *backend, int index, double *kernel_seconds, GE
     const Slot *slot = &card->slots[index];
     float milliseconds = 0;
 
-    if (!TRY("finish its work", cuStreamSynchronize(slot->stream)) ||
-        !TRY("finish its work",
-             cuEventElapsedTime(&milliseconds, slot->kernels_start, slot->kernels_end)))
+    if (!TRY(cuStreamSynchronize, slot->stream) ||
+        !TRY(cuEventElapsedTime, &milliseconds, slot->kernels_start, slot->kernels_end))
         return FALSE;
     *kernel_seconds += milliseconds / 1000;
     return TRUE;
@@ -155,18 +154,17 @@ static void free_backend(SgBackend *backend)
 static gboolean find_card(Card *card, int number, GError **error)
 {
     char name[256] = "";
-    int count = 0;
 
-    if (!TRY("be counted", cuDeviceGetCount(&count)))
+    if (!TRY(cuDeviceGetCount, &card->count))
         return FALSE;
-    if (number >= count) {
-        g_set_error(error, SG_ERROR, count ? SG_ERROR_DEVICE : SG_ERROR_NO_DRIVER,
-                    "There is no card cuda:%d. The NVIDIA driver finds %d, numbered from 0.",
-                    number, count);
+    if (number >= card->count) {
+        g_set_error(error, SG_ERROR, card->count ? SG_ERROR_DEVICE : SG_ERROR_NO_DRIVER,
+                    _("There is no card cuda:%d. The NVIDIA driver finds %d, numbered from 0."),
+                    number, card->count);
         return FALSE;
     }
-    if (!TRY("be found", cuDeviceGet(&card->device, number)) ||
-        !TRY("tell its name", cuDeviceGetName(name, sizeof name - 1, card->device)))
+    if (!TRY(cuDeviceGet, &card->device, number) ||
+        !TRY(cuDeviceGetName, name, sizeof name - 1, card->device))
         return FALSE;
     g_free(card->backend.name);
     card->backend.name = g_utf8_make_valid(name, -1);
@@ -177,38 +175,36 @@ static gboolean check_capability(Card *card, GError **error)
 {
     int major = 0, minor = 0;
 
-    if (!TRY("tell its model",
-             cuDeviceGetAttribute(&major, SG_CU_DEVICE_CAPABILITY_MAJOR, card->device)) ||
-        !TRY("tell its model",
-             cuDeviceGetAttribute(&minor, SG_CU_DEVICE_CAPABILITY_MINOR, card->device)))
+    if (!TRY(cuDeviceGetAttribute, &major, SG_CU_DEVICE_CAPABILITY_MAJOR, card->device) ||
+        !TRY(cuDeviceGetAttribute, &minor, SG_CU_DEVICE_CAPABILITY_MINOR, card->device))
         return FALSE;
     /* The variable lets tests and benchmarks run what other cards run. */
     if (major == 9 && minor == 0 && !g_getenv("STILLGRAIN_COMMON_KERNELS"))
-        return TRY("tell its model",
-                   cuDeviceGetAttribute(&card->hopper_processors, SG_CU_DEVICE_MULTIPROCESSORS,
-                                        card->device));
+        return TRY(cuDeviceGetAttribute, &card->hopper_processors, SG_CU_DEVICE_MULTIPROCESSORS,
+                   card->device);
     if (10 * major + minor >= LEAST_CAPABILITY)
         return TRUE;
-    g_set_error(error, SG_ERROR, SG_ERROR_DEVICE,
-                "%s is too old: it has compute capability %d.%d, and Stillgrain needs 7.5 (GTX 16 "
-                "series, RTX 20 series or newer).",
-                card->backend.name, major, minor);
+    g_set_error(
+        error, SG_ERROR, SG_ERROR_DEVICE,
+        _("%s is too old: it has compute capability %d.%d, and Stillgrain needs 7.5 (GTX 16 "
+          "series, RTX 20 series or newer)."),
+        card->backend.name, major, minor);
     return FALSE;
 }
 
 static gboolean start_card(Card *card, GError **error)
 {
-    g_autofree char *load =
-        g_strdup_printf("load Stillgrain's kernels, which need CUDA %d and driver %d or newer",
-                        sg_kernel_image.cuda_major, sg_driver_needed_series());
-
-    if (!TRY("start", cuDevicePrimaryCtxRetain(&card->context, card->device)) ||
-        !enter(card, error) || !TRY(load, cuModuleLoadData(&card->module, sg_kernel_image.fatbin)))
+    if (!TRY(cuDevicePrimaryCtxRetain, &card->context, card->device) || !enter(card, error))
         return FALSE;
+    if (!TRY(cuModuleLoadData, &card->module, sg_kernel_image.fatbin)) {
+        g_prefix_error(error, _("Stillgrain's kernels need CUDA %d and driver %d or newer. "),
+                       sg_kernel_image.cuda_major, sg_driver_needed_series());
+        return FALSE;
+    }
     for (Slot *slot = card->slots; slot < card->slots + SG_SLOTS; slot++) {
-        if (!TRY("start", cuStreamCreate(&slot->stream, SG_CU_STREAM_NON_BLOCKING)) ||
-            !TRY("start", cuEventCreate(&slot->kernels_start, 0)) ||
-            !TRY("start", cuEventCreate(&slot->kernels_end, 0)))
+        if (!TRY(cuStreamCreate, &slot->stream, SG_CU_STREAM_NON_BLOCKING) ||
+            !TRY(cuEventCreate, &slot->kernels_start, 0) ||
+            !TRY(cuEventCreate, &slot->kernels_end, 0))
             return FALSE;
     }
     return TRUE;
@@ -220,7 +216,7 @@ SgBackend *sg_cuda_backend_new(int number, GError **error)
     g_autoptr(SgBackend) backend = &card->backend;
 
     *backend = (SgBackend){
-        .name = g_strdup("The NVIDIA card"),
+        .name = g_strdup(_("The NVIDIA card")),
         .is_gpu = TRUE,
         .precision = SG_PRECISION_HALF,
         .tile_px = TILE_PX,
@@ -235,4 +231,21 @@ SgBackend *sg_cuda_backend_new(int number, GError **error)
         !check_capability(card, error) || !start_card(card, error))
         return NULL;
     return g_steal_pointer(&backend);
+}
+
+GStrv sg_cuda_list_cards(GError **error)
+{
+    Card *card = g_new0(Card, 1);
+    g_autoptr(SgBackend) backend = &card->backend;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+    *backend = (SgBackend){.name = g_strdup(_("The NVIDIA card")), .free = free_backend};
+    if (!sg_driver_open(&card->driver, error))
+        return NULL;
+    for (int number = 0; number == 0 || number < card->count; number++) {
+        if (!find_card(card, number, error))
+            return NULL;
+        g_strv_builder_add(names, backend->name);
+    }
+    return g_strv_builder_end(names);
 }

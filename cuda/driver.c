@@ -2,6 +2,7 @@
 
 #include "cuda/kernel-image.h"
 #include "engine/error.h"
+#include "engine/i18n.h"
 
 #include <gmodule.h>
 
@@ -17,7 +18,7 @@ int sg_driver_needed_series(void)
 }
 
 gboolean sg_driver_check(const SgDriver *driver, SgCuResult result, const char *subject,
-                         const char *action, GError **error)
+                         const char *function, GError **error)
 {
     const char *text = NULL;
 
@@ -25,8 +26,8 @@ gboolean sg_driver_check(const SgDriver *driver, SgCuResult result, const char *
         return TRUE;
     driver->cuGetErrorString(result, &text);
     g_set_error(error, SG_ERROR, result == SG_CU_OUT_OF_MEMORY ? SG_ERROR_MEMORY : SG_ERROR_DEVICE,
-                "%s could not %s: %s (CUDA error %d).", subject, action,
-                text ? text : "unknown error", result);
+                _("%s failed: %s (CUDA error %d in %s)."), subject, text ? text : "?", result,
+                function);
     return FALSE;
 }
 
@@ -42,7 +43,7 @@ static gboolean find_functions(SgDriver *driver, GModule *library, GError **erro
         if (!g_module_symbol(library, symbols[i].name,
                              G_STRUCT_MEMBER_P(driver, symbols[i].offset))) {
             g_set_error(error, SG_ERROR, SG_ERROR_DEVICE,
-                        "The NVIDIA driver is too old: it lacks %s. Install driver %d or newer.",
+                        _("The NVIDIA driver is too old: it lacks %s. Install driver %d or newer."),
                         symbols[i].name, sg_driver_needed_series());
             return FALSE;
         }
@@ -55,21 +56,22 @@ static gboolean check_version(const SgDriver *driver, GError **error)
     int version = 0;
 
     if (!sg_kernel_image.fatbin) {
-        g_set_error_literal(error, SG_ERROR, SG_ERROR_DEVICE,
-                            "This Stillgrain was built without CUDA. To use the NVIDIA card, build "
-                            "it again with the CUDA toolkit installed.");
+        g_set_error_literal(
+            error, SG_ERROR, SG_ERROR_DEVICE,
+            _("This Stillgrain was built without CUDA. To use the NVIDIA card, build "
+              "it again with the CUDA toolkit installed."));
         return FALSE;
     }
-    if (!sg_driver_check(driver, driver->cuDriverGetVersion(&version), "The NVIDIA driver",
-                         "tell its version", error))
+    if (!sg_driver_check(driver, driver->cuDriverGetVersion(&version), _("The NVIDIA driver"),
+                         "cuDriverGetVersion", error))
         return FALSE;
     if (version / 1000 >= sg_kernel_image.cuda_major)
         return TRUE;
-    g_set_error(error, SG_ERROR, SG_ERROR_DEVICE,
-                "The NVIDIA driver is too old: it runs CUDA %d.%d, and this Stillgrain needs CUDA "
-                "%d. Install driver %d or newer.",
-                version / 1000, version % 1000 / 10, sg_kernel_image.cuda_major,
-                sg_driver_needed_series());
+    g_set_error(
+        error, SG_ERROR, SG_ERROR_DEVICE,
+        _("The NVIDIA driver is too old: it runs CUDA %d.%d, and this Stillgrain needs CUDA "
+          "%d. Install driver %d or newer."),
+        version / 1000, version % 1000 / 10, sg_kernel_image.cuda_major, sg_driver_needed_series());
     return FALSE;
 }
 
@@ -78,7 +80,8 @@ gboolean sg_driver_open(SgDriver *driver, GError **error)
     GModule *library = g_module_open(LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
 
     if (!library) {
-        g_set_error_literal(error, SG_ERROR, SG_ERROR_NO_DRIVER, "No NVIDIA driver is installed.");
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_NO_DRIVER,
+                            _("No NVIDIA driver is installed."));
         return FALSE;
     }
     if (!find_functions(driver, library, error))
@@ -86,9 +89,9 @@ gboolean sg_driver_open(SgDriver *driver, GError **error)
 
     SgCuResult result = driver->cuInit(0);
     if (result == SG_CU_NO_DEVICE || result == SG_CU_STUB_LIBRARY) {
-        g_set_error_literal(error, SG_ERROR, SG_ERROR_NO_DRIVER, "No NVIDIA card was found.");
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_NO_DRIVER, _("No NVIDIA card was found."));
         return FALSE;
     }
-    return sg_driver_check(driver, result, "The NVIDIA driver", "start", error) &&
+    return sg_driver_check(driver, result, _("The NVIDIA driver"), "cuInit", error) &&
            check_version(driver, error);
 }

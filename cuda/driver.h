@@ -11,6 +11,7 @@ typedef enum {
     SG_CU_STUB_LIBRARY = 34,
     SG_CU_NO_DEVICE = 100,
     SG_CU_NO_BINARY_FOR_GPU = 209,
+    SG_CU_LAUNCH_TIMEOUT = 702,
     SG_CU_UNKNOWN = 999,
 } SgCuResult;
 
@@ -73,9 +74,9 @@ typedef struct {
  * there is no driver or no card. The library stays loaded: unloading it is not safe. */
 gboolean sg_driver_open(SgDriver *driver, GError **error);
 
-/* Turns a failed result into an error that says what `subject` could not do. */
+/* Turns a failed result into an error that names the card or driver, and the function. */
 gboolean sg_driver_check(const SgDriver *driver, SgCuResult result, const char *subject,
-                         const char *action, GError **error);
+                         const char *function, GError **error);
 
 /* The oldest driver series that runs the embedded kernels, such as 580. */
 int sg_driver_needed_series(void);

@@ -17,7 +17,6 @@
 SG_ELEMENT_KERNEL(unpack, sg_unpack_pixel)
 SG_ELEMENT_KERNEL(pack, sg_pack_pixel)
 SG_ELEMENT_KERNEL(shrink, sg_shrink_pixel)
-SG_ELEMENT_KERNEL(grow, sg_grow_pixel)
 SG_ELEMENT_KERNEL(noise_map, sg_noise_map_cell)
 SG_ELEMENT_KERNEL(clear, sg_clear_element)
 SG_ELEMENT_KERNEL(enter, sg_enter_cell)

@@ -3,7 +3,7 @@
  * teams. A block adds into shared integer sums and merges them once. */
 #pragma once
 
-#include "cuda/kernel.cuh"
+#include "cuda/copy.cuh"
 #include "engine/patch-math.h"
 
 typedef float SgLane;
@@ -65,7 +65,7 @@ template <int GROUP> SG_INLINE void walsh(Stack &stack)
 #pragma unroll
         for (int g = 0; g < TEAM; g++)
             v[g] = stack[g][k];
-        sg_walsh(v);
+        SG_WALSH(float, v, TEAM)
 #pragma unroll
         for (int g = 0; g < TEAM; g++)
             stack[g][k] =
@@ -182,20 +182,37 @@ struct Windows {
     float *noisy, *pilot;
 };
 
+/* This lane's reference in one turn through the block. A place beyond its edge repeats another. */
+template <int GROUP> struct Place {
+    int i, j;
+    bool is_inside;
+
+    __device__ __forceinline__ Place(SgRect block, int turn)
+    {
+        const int index = (turn * SG_BLOCK_THREADS + threadIdx.y * SG_WARP + threadIdx.x) / GROUP;
+        const int column = index % SG_FILTER_BLOCK_SIDE, row = index / SG_FILTER_BLOCK_SIDE;
+
+        i = block.x + min(column, block.width - 1);
+        j = block.y + min(row, block.height - 1);
+        is_inside = column < block.width && row < block.height;
+    }
+};
+
 /* A whole warp must call this. Groups that are not wanted go through the motions and add 0. */
 template <int GROUP, bool WIENER>
 SG_INLINE void filter_group(uint8_t *memory, const SgFilterArgs *args, const Windows &windows,
-                            Exchange *exchange, int i, int j, bool is_wanted)
+                            Exchange *exchange, Place<GROUP> place)
 {
     const int c = blockIdx.z;
-    const SgMatch match = sg_group_at(memory, &args->grid, i, j)[threadIdx.x % GROUP];
-    const int left = i * args->grid.step + match.dx, top = j * args->grid.step + match.dy;
+    const SgMatch match = sg_group_at(memory, &args->grid, place.i, place.j)[threadIdx.x % GROUP];
+    const int left = place.i * args->grid.step + match.dx;
+    const int top = place.j * args->grid.step + match.dy;
     const float *covariances = sg_covariances(memory, args, c);
-    float deviation = *sg_at(memory, &args->noise_map, c, i, j);
+    const float mapped = sg_get(memory, &args->noise_map, c, place.i, place.j);
+    const bool is_wanted = place.is_inside && mapped > 0;
+    const float deviation = is_wanted ? mapped : 1;
     Stack spectrum, losses;
 
-    is_wanted &= deviation > 0;
-    deviation = is_wanted ? deviation : 1;
     __syncwarp();
     exchange->corners[threadIdx.x] = (top - windows.rect.y) * SG_MAX_REACH + left - windows.rect.x;
     list_pairs<GROUP>(exchange, match);
@@ -219,6 +236,11 @@ SG_INLINE void filter_group(uint8_t *memory, const SgFilterArgs *args, const Win
         atomicAdd((uint32_t *)sg_element(memory, &args->weights, c, left, top), weight);
 }
 
+SG_INLINE void prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 SG_INLINE void merge(uint8_t *memory, const SgPlanes *sums, const Windows &windows)
 {
     const SgRect rect = sg_rect_intersect(windows.rect, sums->rect);
@@ -236,31 +258,35 @@ template <int GROUP, bool WIENER>
 SG_INLINE void run(uint8_t *memory, const SgFilterArgs *args, SgRect domain)
 {
     constexpr int SIDE = SG_FILTER_BLOCK_SIDE;
-    extern __shared__ float dynamic[];
+    extern __shared__ __align__(16) float dynamic[];
     __shared__ Exchange exchanges[SG_BLOCK_WARPS];
     const SgRect block = sg_rect_intersect(sg_block_rect(domain, SIDE, SIDE), domain);
+    const int turns = sg_divide_up(SIDE * block.height * GROUP, SG_BLOCK_THREADS);
     const int floats = sg_filter_window_floats(&args->grid);
     const Windows windows = {sg_patch_reach(&args->grid, block), (int *)dynamic, dynamic + floats,
                              dynamic + 2 * floats};
 
-    sg_read_window(memory, &args->noisy, blockIdx.z, windows.rect, [&](int x, int y, float value) {
-        windows.noisy[y * SG_MAX_REACH + x] = value;
-        windows.removed[y * SG_MAX_REACH + x] = 0;
-    });
+    sg_fetch_window<SG_BLOCK_WARPS>(
+        memory, &args->noisy, blockIdx.z, windows.rect,
+        [&](int x, int y) { return &windows.noisy[y * SG_MAX_REACH + x]; });
     if (WIENER)
-        sg_read_window(
+        sg_fetch_window<SG_BLOCK_WARPS>(
             memory, &args->pilot, blockIdx.z, windows.rect,
-            [&](int x, int y, float value) { windows.pilot[y * SG_MAX_REACH + x] = value; });
+            [&](int x, int y) { return &windows.pilot[y * SG_MAX_REACH + x]; });
+    /* Into the first-level cache, or each turn would start by waiting for them. */
+    for (int turn = 0; turn < turns; turn++) {
+        const Place<GROUP> place(block, turn);
+        prefetch(sg_group_at(memory, &args->grid, place.i, place.j));
+        prefetch(sg_at(memory, &args->noise_map, blockIdx.z, place.i, place.j));
+    }
+    for (int k = threadIdx.y * SG_WARP + threadIdx.x; k < floats / 4; k += SG_BLOCK_THREADS)
+        ((int4 *)windows.removed)[k] = {};
+    sg_wait_for_copies();
     __syncthreads();
 
 #pragma unroll 1
-    for (int first = 0; first < SIDE * block.height; first += SG_BLOCK_THREADS / GROUP) {
-        int index = first + (threadIdx.y * SG_WARP + threadIdx.x) / GROUP;
-        int i = index % SIDE, j = index / SIDE;
-        filter_group<GROUP, WIENER>(
-            memory, args, windows, &exchanges[threadIdx.y], block.x + min(i, block.width - 1),
-            block.y + min(j, block.height - 1), i < block.width && j < block.height);
-    }
+    for (int turn = 0; turn < turns; turn++)
+        filter_group<GROUP, WIENER>(memory, args, windows, &exchanges[threadIdx.y], {block, turn});
     __syncthreads();
     merge(memory, &args->removed, windows);
 }
@@ -268,8 +294,7 @@ SG_INLINE void run(uint8_t *memory, const SgFilterArgs *args, SgRect domain)
 } // namespace filter
 
 #define SG_FILTER_KERNEL(name, group, wiener)                                                      \
-    extern "C" __global__ void __launch_bounds__(SG_BLOCK_THREADS, 3)                              \
-        sg_filter_##name##_##group(uint8_t *memory, const __grid_constant__ SgCommand command)     \
+    SG_KERNEL(sg_filter_##name##_##group, SG_BLOCK_THREADS, 3)                                     \
     {                                                                                              \
         filter::run<group, wiener>(memory, &command.filter, command.domain);                       \
     }

@@ -4,6 +4,7 @@
 #include "cuda/convolve.cuh"
 #include "cuda/elements.cuh"
 #include "cuda/filter.cuh"
+#include "cuda/grow.cuh"
 #include "cuda/match.cuh"
 #include "cuda/nlm.cuh"
 #include "cuda/resolve.cuh"

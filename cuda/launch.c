@@ -49,7 +49,7 @@ static SgLaunch launch_on_tensor_cores(const SgCommand *command, int hopper_proc
         launch.grid[0] = CLAMP(hopper_processors / groups, 1, tiles);
         launch.grid[1] = groups;
         launch.block[1] *= SG_HOPPER_TEAMS;
-        launch.shared_bytes = (weight_rows + SG_HOPPER_TEAMS * 2 * cells) * row_bytes;
+        launch.shared_bytes = (weight_rows + SG_HOPPER_TEAMS * SG_HOPPER_STEPS * cells) * row_bytes;
         return launch;
     }
     add_variant(&launch, side == 3 ? "square" : "resample", blocks);
@@ -63,6 +63,11 @@ SgLaunch sg_launch_for(const SgCommand *command, int hopper_processors)
     SgLaunch launch;
 
     switch (command->stage) {
+    case SG_STAGE_GROW: {
+        SgCommand coarse = {SG_STAGE_GROW, .domain = sg_rect_divide(command->domain, 2)};
+        return cover(&coarse, SG_ELEMENT_BLOCK_WIDTH, SG_ELEMENT_BLOCK_HEIGHT,
+                     command->grow.fine.channels, SG_ELEMENT_BLOCK_HEIGHT);
+    }
     case SG_STAGE_MATCH:
         launch = cover(command, SG_MATCH_BLOCK_WIDTH, SG_MATCH_BLOCK_HEIGHT, 1, SG_BLOCK_WARPS);
         add_variant(&launch, "group", command->match.grid.group);
@@ -80,10 +85,8 @@ SgLaunch sg_launch_for(const SgCommand *command, int hopper_processors)
         return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_RESOLVE_BLOCK_HEIGHT,
                      command->resolve.output.channels, SG_ELEMENT_BLOCK_HEIGHT);
     case SG_STAGE_NLM:
-        launch = cover(command, sg_nlm_block_width(command->nlm.spread),
-                       SG_BLOCK_WARPS * SG_NLM_RUN, 1, SG_BLOCK_WARPS);
-        add_variant(&launch, command->nlm.noisy.channels == 1 ? "gray" : "rgb",
-                    command->nlm.spread);
+        launch = cover(command, SG_NLM_BLOCK_WIDTH, SG_BLOCK_WARPS * SG_NLM_RUN, 1, SG_BLOCK_WARPS);
+        add_variant(&launch, "colors", command->nlm.noisy.channels);
         return launch;
     case SG_STAGE_CONVOLVE:
         if (command->convolve.input.precision == SG_PRECISION_HALF)

@@ -2,7 +2,7 @@
  * compares a run of neighbouring candidates at once, which share most of their pixels. */
 #pragma once
 
-#include "cuda/kernel.cuh"
+#include "cuda/copy.cuh"
 #include "engine/patch-math.h"
 
 namespace match
@@ -55,9 +55,10 @@ template <int GROUP> SG_INLINE void run(uint8_t *memory, const SgMatchArgs *args
     SgRect reach = sg_patch_reach(grid, block);
 
     reach.width += RUN - 1;
-    sg_read_window(memory, &args->guide, 0, reach, [&](int column, int row, float value) {
-        window[row_start(row) + column] = value;
+    sg_fetch_window<SG_BLOCK_WARPS>(memory, &args->guide, 0, reach, [&](int column, int row) {
+        return &window[row_start(row) + column];
     });
+    sg_wait_for_copies();
     __syncthreads();
 
     const int i = block.x + threadIdx.y % 2 * 8 + threadIdx.x % 8;

@@ -1,148 +1,142 @@
-/* Non-local means. A lane computes a run of pixels down one column. Its box sums are register
- * additions down the column, and shuffles across the warp. Every sum has the same order wherever
- * its pixel lies, so the bits do not depend on the tile. */
+/* Non-local means. A lane computes a run of cells down one column, with their own pixels in its
+ * registers. Its box sums are additions down the column, and shuffles across the warp. Every sum
+ * has the same order wherever its cell lies, so the bits do not depend on the tile. */
 #pragma once
 
-#include "cuda/kernel.cuh"
-#include "engine/patch-math.h"
+#include "cuda/copy.cuh"
+#include "engine/nlm-math.h"
 
 namespace nlm
 {
 
 constexpr int RUN = SG_NLM_RUN;
-constexpr int PATCH_SIDE = 2 * SG_NLM_PATCH_RADIUS + 1;
+constexpr int ROWS = 2 * (RUN + 2 * SG_NLM_MARGIN) - 1; /* the margin's first row is in no patch */
 
-SG_INLINE float from_lane(float value, int distance)
+/* The window holds the candidates for this many vertical offsets, so that two blocks fit the shared
+ * memory of a consumer card. Each row has its even pixels first. */
+constexpr int BAND = 7;
+constexpr int HALF_ROW = SG_WARP + SG_NLM_MAX_RADIUS, STRIDE = 2 * HALF_ROW;
+constexpr int WINDOW_ROWS = 2 * RUN * (SG_BLOCK_WARPS - 1) + ROWS + BAND - 1;
+constexpr int PLANE = WINDOW_ROWS * STRIDE;
+
+SG_INLINE int place(int column)
 {
-    return distance < 0 ? __shfl_up_sync(SG_ALL_LANES, value, -distance)
-                        : __shfl_down_sync(SG_ALL_LANES, value, distance);
+    return column % 2 * HALF_ROW + column / 2;
 }
 
-/* The sum over SIDE lanes around this one. The outermost lanes get no valid sum. */
-template <int SIDE> SG_INLINE float sum_across(float value)
+SG_INLINE float from_right(float value, int lanes)
 {
-    if (SIDE == 3)
-        return from_lane(value, -1) + value + from_lane(value, 1);
-    float pair = value + from_lane(value, 1);
-    if (SIDE == 5)
-        return from_lane(pair, -2) + value + from_lane(pair, 1);
-    return from_lane(pair, -3) + from_lane(pair, -1) + from_lane(value, 1) + from_lane(pair, 2);
+    return __shfl_down_sync(SG_ALL_LANES, value, lanes);
 }
 
-/* The sum of SIDE values. The compiler shares the pairs and quads between neighbouring sums. */
-template <int SIDE> SG_INLINE float sum_down(const float *v)
-{
-    if (SIDE == 3)
-        return (v[0] + v[1]) + v[2];
-    if (SIDE == 5)
-        return (v[0] + v[1]) + (v[2] + v[3]) + v[4];
-    return ((v[0] + v[1]) + v[2]) + ((v[3] + v[4]) + v[5]) + v[6];
-}
-
-SG_INLINE float halve(float times)
-{
-    float power;
-    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(-times));
-    return power;
-}
-
-template <int CHANNELS, int SPREAD> struct Column {
-    static constexpr int MARGIN = SPREAD + SG_NLM_PATCH_RADIUS;
-    static constexpr int ROWS = RUN + 2 * MARGIN, WEIGHED_ROWS = RUN + 2 * SPREAD;
-    static constexpr int STRIDE = SG_WARP + 2 * SG_NLM_MAX_RADIUS;
-    static constexpr int PLANE = STRIDE * (SG_BLOCK_WARPS * RUN + 2 * (MARGIN + SG_NLM_MAX_RADIUS));
-
-    float own[ROWS][CHANNELS];
-    float distance_scales[WEIGHED_ROWS]; /* times the sharpness */
+template <int CHANNELS> struct Column {
+    float own[ROWS][2][CHANNELS]; /* times the channel's scale */
+    float slopes[RUN + 1];
     SgNlmSums sums[RUN];
 
-    /* A weight is 2 to the minus (distance * scale - allowance), but at least `least` halvings. */
-    __device__ __forceinline__ void add(const float *other, float allowance, float least)
+    __device__ __forceinline__ void add(const float *even, const float *odd, const float *scales,
+                                        SgNlmOffset offset)
     {
-        float differences[ROWS][CHANNELS], squares[ROWS], weights[WEIGHED_ROWS];
+        float others[ROWS][2][CHANNELS], squares[2][ROWS] = {}, weights[RUN + 1];
 
 #pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-            squares[y] = 0;
+        for (int n = 0; n < ROWS * 2 * CHANNELS; n++) {
+            const int y = n / (2 * CHANNELS), k = n / CHANNELS % 2, c = n % CHANNELS;
+            others[y][k][c] = (k ? odd : even)[c * PLANE + y * STRIDE];
+            float difference = fmaf(others[y][k][c], scales[c], -own[y][k][c]);
+            squares[k][y] = __fmaf_rn(difference, difference, squares[k][y]);
+        }
 #pragma unroll
-            for (int c = 0; c < CHANNELS; c++) {
-                differences[y][c] = other[c * PLANE + y * STRIDE] - own[y][c];
-                squares[y] = __fmaf_rn(differences[y][c], differences[y][c], squares[y]);
+        for (int j = 0; j <= RUN; j++) {
+            float columns[2];
+#pragma unroll
+            for (int k = 0; k < 2; k++) {
+                const float *v = squares[k] + 2 * j; /* neighbouring sums share their pairs */
+                columns[k] = v[0] + (v[1] + v[2]) + (v[3] + v[4]) + (v[5] + v[6]);
             }
+            /* With the next lane's cell, and then with the two cells after that. */
+            float both = columns[0] + columns[1], next = from_right(both, 1);
+            float distance = __shfl_up_sync(SG_ALL_LANES, columns[1] + next, 2) + (both + next);
+            weights[j] = sg_nlm_weight(distance, slopes[j], offset);
         }
 #pragma unroll
-        for (int y = 0; y < WEIGHED_ROWS; y++) {
-            float distance = sum_across<PATCH_SIDE>(sum_down<PATCH_SIDE>(squares + y));
-            weights[y] = halve(fmaxf(fmaf(distance, distance_scales[y], -allowance), least));
-        }
+        for (int j = 0; j < RUN; j++) {
+            float weight = weights[j] + weights[j + 1];
+            weight += from_right(weight, 1);
 #pragma unroll
-        for (int y = 0; y < RUN; y++) {
-            float weight = sum_across<2 * SPREAD + 1>(sum_down<2 * SPREAD + 1>(weights + y));
-#pragma unroll
-            for (int c = 0; c < CHANNELS; c++)
-                sums[y].differences[c] =
-                    fmaf(weight, differences[y + MARGIN][c], sums[y].differences[c]);
-            sums[y].total += weight;
-            sums[y].best = fmaxf(sums[y].best, weight);
+            for (int n = 4 * sg_nlm_first_written(CHANNELS); n < 4 * CHANNELS; n++)
+                sums[j].values[n / 4][n % 4] =
+                    fmaf(weight, others[2 * (j + SG_NLM_MARGIN) - 1 + n / 2 % 2][n % 2][n / 4],
+                         sums[j].values[n / 4][n % 4]);
+            sums[j].total += weight;
+            sums[j].best = fmaxf(sums[j].best, weight);
         }
     }
 };
 
-template <int CHANNELS, int SPREAD>
-SG_INLINE void run(uint8_t *memory, const SgNlmArgs *args, SgRect domain)
+template <int CHANNELS> SG_INLINE void run(uint8_t *memory, const SgNlmArgs *args, SgRect domain)
 {
-    typedef Column<CHANNELS, SPREAD> Own;
-    __shared__ float window[CHANNELS * Own::PLANE]; /* times the channel's scale */
+    __shared__ float window[CHANNELS * PLANE];
     const int radius = args->radius;
-    const SgRect block = sg_block_rect(domain, sg_nlm_block_width(SPREAD), SG_BLOCK_WARPS * RUN);
+    const SgRect block = sg_block_rect(domain, SG_NLM_BLOCK_WIDTH, SG_BLOCK_WARPS * RUN);
+    const SgRect own = sg_nlm_window(block, 0);
+    const int i = block.x - SG_NLM_MARGIN + threadIdx.x, top = block.y + threadIdx.y * RUN;
+    const float *start = window + 2 * RUN * threadIdx.y * STRIDE + threadIdx.x;
+    Column<CHANNELS> column = {};
 
-    for (int c = 0; c < CHANNELS; c++)
-        sg_read_window(memory, &args->noisy, c, sg_rect_grow(block, Own::MARGIN + radius),
-                       [&](int x, int y, float value) {
-                           window[c * Own::PLANE + y * Own::STRIDE + x] =
-                               value * args->channel_scale[c];
-                       });
-    __syncthreads();
-
-    const int x = block.x - Own::MARGIN + threadIdx.x, top = block.y + threadIdx.y * RUN;
-    const float *centre =
-        window + (radius + threadIdx.y * RUN) * Own::STRIDE + radius + threadIdx.x;
-    Own column = {};
-
-#pragma unroll
-    for (int k = 0; k < Own::ROWS * CHANNELS; k++)
-        column.own[k / CHANNELS][k % CHANNELS] =
-            centre[k % CHANNELS * Own::PLANE + k / CHANNELS * Own::STRIDE];
-#pragma unroll
-    for (int y = 0; y < Own::WEIGHED_ROWS; y++)
-        column.distance_scales[y] =
-            args->sharpness * sg_nlm_distance_scale(memory, args, x, top - SPREAD + y);
-
-    for (int dy = -radius; dy <= radius; dy++) {
+    auto fetch_band = [&](int dy) {
 #pragma unroll 1
-        for (int dx = -radius; dx <= radius; dx++) {
-            SgNlmOffset offset = sg_nlm_offset(memory, args, dx, dy);
-            if (dx != 0 || dy != 0)
-                column.add(centre + dy * Own::STRIDE + dx,
-                           offset.expected * args->sharpness - offset.falloff, offset.falloff);
-        }
+        for (int c = 0; c < CHANNELS; c++)
+            sg_fetch_window<SG_BLOCK_WARPS>(
+                memory, &args->noisy, c,
+                {own.x - radius, own.y + 1 + dy, own.width + 2 * radius, WINDOW_ROWS},
+                [&](int x, int y) { return &window[c * PLANE + y * STRIDE + place(x)]; });
+    };
+
+    fetch_band(-radius);
+#pragma unroll
+    for (int n = 0; n < ROWS * 2 * CHANNELS; n++) {
+        const int y = n / (2 * CHANNELS), k = n / CHANNELS % 2, c = n % CHANNELS;
+        column.own[y][k][c] = args->channel_scale[c] * sg_read(memory, &args->noisy, c, 2 * i + k,
+                                                               2 * (top - SG_NLM_MARGIN) + 1 + y);
     }
 #pragma unroll
-    for (int y = 0; y < RUN; y++) {
-        if (sg_rect_contains(sg_rect_intersect(block, domain), x, top + y))
-            sg_nlm_store(memory, args, &column.sums[y], x, top + y);
+    for (int j = 0; j <= RUN; j++)
+        column.slopes[j] = sg_nlm_slope(memory, args, i, top + j);
+
+    for (int row = 0; row <= 2 * radius; row++) {
+        if (row % BAND == 0 && row > 0) {
+            __syncthreads();
+            fetch_band(row - radius);
+        }
+        if (row % BAND == 0) {
+            sg_wait_for_copies();
+            __syncthreads();
+        }
+        const float *candidates = start + row % BAND * STRIDE;
+#pragma unroll 1
+        for (int x = 0; x <= 2 * radius; x++)
+            column.add(candidates + place(x), candidates + place(x + 1), args->channel_scale,
+                       sg_nlm_offset(memory, args, x - radius, row - radius));
+    }
+#pragma unroll
+    for (int j = 0; j < RUN; j++) {
+#pragma unroll
+        for (int n = 0; n < 4 * CHANNELS; n++)
+            column.sums[j].values[n / 4][n % 4] *= args->channel_scale[n / 4];
+        if (sg_rect_contains(sg_rect_intersect(block, domain), i, top + j))
+            sg_nlm_store(memory, args, CHANNELS, &column.sums[j], i, top + j);
     }
 }
 
 } // namespace nlm
 
-#define SG_NLM_KERNEL(name, channels, spread)                                                      \
-    SG_KERNEL(sg_nlm_##name##_##spread, SG_BLOCK_THREADS)                                          \
-    {                                                                                              \
-        nlm::run<channels, spread>(memory, &command.nlm, command.domain);                          \
-    }
+SG_KERNEL(sg_nlm_colors_1, SG_BLOCK_THREADS, 4)
+{
+    nlm::run<1>(memory, &command.nlm, command.domain);
+}
 
-SG_NLM_KERNEL(gray, 1, 1)
-SG_NLM_KERNEL(gray, 1, 2)
-SG_NLM_KERNEL(rgb, 3, 1)
-SG_NLM_KERNEL(rgb, 3, 2)
+SG_KERNEL(sg_nlm_colors_3, SG_BLOCK_THREADS, 2)
+{
+    nlm::run<3>(memory, &command.nlm, command.domain);
+}

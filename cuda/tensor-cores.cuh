@@ -1,31 +1,7 @@
 /* The PTX that the convolutions need, with what sm_75 has in place of the newer instructions. */
 #pragma once
 
-#include "cuda/kernel.cuh"
-
-SG_INLINE unsigned sg_shared_address(const void *pointer)
-{
-    return (unsigned)__cvta_generic_to_shared(pointer);
-}
-
-/* Starts copying to shared memory, or filling it with zeros. `from` must be valid either way. */
-SG_INLINE void sg_copy_async(uint4 *to, const uint4 *from, bool is_wanted)
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sg_shared_address(to)),
-                 "l"(from), "r"(is_wanted ? 16 : 0)
-                 : "memory");
-#else
-    *to = is_wanted ? __ldg(from) : uint4{};
-#endif
-}
-
-SG_INLINE void sg_wait_for_copies()
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
+#include "cuda/copy.cuh"
 
 /* Four 8 x 8 matrices of halves; each lane names one row. */
 SG_INLINE uint4 sg_load_matrices(const uint4 *row)

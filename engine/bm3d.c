@@ -6,7 +6,6 @@
 
 #define PASSES 2 /* hard threshold, then Wiener */
 #define PENALTY_SIDE (SG_MAX_RADIUS + 1)
-#define COARSE_RADIUS 7
 
 /* docs/architecture.md says how these were chosen. */
 #define THRESHOLD 2.75F /* in deviations */
@@ -15,13 +14,19 @@
 #define OVERLAP_PENALTY 0.5F
 
 typedef struct {
-    int step, radius, group;
+    int step, radius, group; /* all 0 for no such pass */
 } Search;
 
-static const Search searches[][PASSES] = {
-    [SG_QUALITY_FAST] = {{6, 7, 8}, {6, 7, 8}},
-    [SG_QUALITY_BALANCED] = {{5, 11, 8}, {4, 11, 8}},
-    [SG_QUALITY_BEST] = {{4, 15, 16}, {3, 19, 16}},
+typedef struct {
+    Search searches[PASSES];
+    int refined_channels; /* how many get the Wiener pass */
+} Effort;
+
+/* By quality, then for the picture itself or a coarser scale. */
+static const Effort efforts[][2] = {
+    [SG_QUALITY_FAST] = {{{{7, 5, 8}, {7, 5, 8}}, 1}, {{{7, 3, 8}}, 0}},
+    [SG_QUALITY_BALANCED] = {{{{5, 11, 8}, {4, 11, 8}}, 3}, {{{6, 7, 8}, {6, 7, 8}}, 3}},
+    [SG_QUALITY_BEST] = {{{{4, 15, 16}, {4, 15, 16}}, 3}, {{{5, 7, 16}, {4, 7, 16}}, 3}},
 };
 
 typedef struct {
@@ -31,10 +36,7 @@ typedef struct {
 
 static Search search_for(const SgScale *scale, int pass)
 {
-    Search search = searches[scale->quality][pass];
-    if (scale->index > 0)
-        search.radius = MIN(search.radius, COARSE_RADIUS);
-    return search;
+    return efforts[scale->quality][scale->index > 0].searches[pass];
 }
 
 static void fill_covariances(const SgScale *scale, int channel, SgBasis basis, float *covariances)
@@ -84,7 +86,7 @@ static void fill_tables(const SgScale *scale, void *memory)
  * a radius further. */
 static int pass_halo(Search search)
 {
-    return 2 * search.radius + SG_PATCH - 1;
+    return search.group ? 2 * search.radius + SG_PATCH - 1 : 0;
 }
 
 static SgRect input_rect(const SgScale *scale, SgRect output)
@@ -112,6 +114,7 @@ static SgPatchGrid new_grid(SgProgram *program, const SgScale *scale, Search sea
                                         MIN(sg_rect_bottom(reach) - 1, last_y) / step + 1);
     gsize bytes = sg_rect_area(references) * search.group * sizeof(SgMatch);
 
+    g_assert(7 * step + SG_PATCH + 2 * search.radius <= SG_MAX_REACH);
     return (SgPatchGrid){.step = step,
                          .radius = search.radius,
                          .group = search.group,
@@ -148,19 +151,19 @@ static SgPlanes new_sums(SgProgram *program, SgRect rect, int channels)
     return sums;
 }
 
-static void record_pass(SgProgram *program, const SgScale *scale, int pass, SgPlanes noisy,
-                        SgPlanes guide, SgPlanes output)
+/* Returns the filter's arguments, whose sums cover `output`. */
+static SgFilterArgs record_pass(SgProgram *program, const SgScale *scale, int pass, SgPlanes noisy,
+                                SgPlanes guide, SgRect output)
 {
-    gsize mark = program->used;
-    SgPatchGrid grid = new_grid(program, scale, search_for(scale, pass), output.rect);
-    SgRect corners = sg_rect_between(output.rect.x - SG_PATCH + 1, output.rect.y - SG_PATCH + 1,
-                                     sg_rect_right(output.rect), sg_rect_bottom(output.rect));
-    SgNoiseMapArgs map = {.guide = guide, .step = grid.step};
+    SgPatchGrid grid = new_grid(program, scale, search_for(scale, pass), output);
+    SgRect corners = sg_rect_between(output.x - SG_PATCH + 1, output.y - SG_PATCH + 1,
+                                     sg_rect_right(output), sg_rect_bottom(output));
+    SgNoiseMapArgs map = {.guide = guide, .colors = scale->profile->colors, .step = grid.step};
     SgFilterArgs filter = {.noisy = noisy, .pilot = guide, .grid = grid, .wiener = pass > 0};
 
     assume_levels(scale, &map.levels, filter.unit);
     map.map = filter.noise_map = sg_program_new_planes(program, grid.references, noisy.channels);
-    filter.removed = new_sums(program, output.rect, noisy.channels);
+    filter.removed = new_sums(program, output, noisy.channels);
     filter.weights = new_sums(program, corners, noisy.channels);
     filter.covariances = scale->tables + offsetof(Tables, covariances) +
                          pass * sizeof((Tables *)NULL)->covariances[0];
@@ -168,29 +171,56 @@ static void record_pass(SgProgram *program, const SgScale *scale, int pass, SgPl
 
     SgOffset penalties = offsetof(Tables, penalties) + pass * sizeof((Tables *)NULL)->penalties[0];
     SgMatchArgs match = {guide, map.map, grid, scale->tables + penalties};
-    SgResolveArgs resolve = {noisy, filter.removed, filter.weights, output, {0}};
-    memcpy(resolve.unit, filter.unit, sizeof resolve.unit);
 
     sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, grid.references, .noise_map = map});
     sg_program_add(program, (SgCommand){SG_STAGE_MATCH, grid.references, .match = match});
     sg_program_add(program, (SgCommand){SG_STAGE_FILTER, grid.references, .filter = filter});
-    sg_program_add(program, (SgCommand){SG_STAGE_RESOLVE, output.rect, .resolve = resolve});
-    program->used = mark;
+    return filter;
+}
+
+static SgPlanes take_channels(SgPlanes planes, int first, int end)
+{
+    planes.offset += sizeof(float) * first * planes.rect.height * planes.stride;
+    planes.channels = end - first;
+    return planes;
+}
+
+static void record_resolve(SgProgram *program, const SgFilterArgs *filter, SgPlanes output,
+                           int first, int end)
+{
+    SgResolveArgs args = {.noisy = take_channels(filter->noisy, first, end),
+                          .removed = take_channels(filter->removed, first, end),
+                          .weights = take_channels(filter->weights, first, end),
+                          .output = take_channels(output, first, end)};
+
+    if (first == end)
+        return;
+    memcpy(args.unit, filter->unit + first, (end - first) * sizeof *args.unit);
+    sg_program_add(program, (SgCommand){SG_STAGE_RESOLVE, output.rect, .resolve = args});
 }
 
 static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const void *tables,
                    SgPlanes noisy, SgPlanes output)
 {
-    SgRect needed = sg_rect_grow(output.rect, pass_halo(search_for(scale, 1)));
-    SgPlanes pilot =
-        sg_program_new_planes(program, sg_rect_intersect(needed, scale->layer), noisy.channels);
+    int refined = MIN(efforts[scale->quality][scale->index > 0].refined_channels, noisy.channels);
+    SgRect needed =
+        sg_rect_intersect(sg_rect_grow(output.rect, pass_halo(search_for(scale, 1))), scale->layer);
+    SgPlanes pilot = sg_program_new_planes(program, needed, refined);
+    gsize mark = program->used;
+    SgFilterArgs filter = record_pass(program, scale, 0, noisy, noisy, needed);
 
-    record_pass(program, scale, 0, noisy, noisy, pilot);
-    record_pass(program, scale, 1, noisy, pilot, output);
+    record_resolve(program, &filter, pilot, 0, refined);
+    record_resolve(program, &filter, output, refined, noisy.channels);
+    program->used = mark;
+    if (refined > 0) {
+        filter =
+            record_pass(program, scale, 1, take_channels(noisy, 0, refined), pilot, output.rect);
+        record_resolve(program, &filter, output, 0, refined);
+    }
 }
 
 const SgMethod sg_bm3d_method = {
-    .cpu_nanoseconds = {360, 690, 2000},
+    .cpu_nanoseconds = {140, 450, 1200},
     .uses_patches = TRUE,
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,

@@ -1,7 +1,6 @@
 #include "engine/device-backend.h"
 
 #include "cuda/cuda-backend.h"
-#include "cuda/driver.h"
 #include "engine/error.h"
 #include "engine/i18n.h"
 #include "engine/method.h"
@@ -134,25 +133,5 @@ gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError *
 
 GStrv sg_device_list_cards(GError **error)
 {
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    SgDriver driver;
-    int count = 0;
-
-    if (!sg_driver_open(&driver, error))
-        return NULL;
-
-    SgCuResult result = driver.cuDeviceGetCount(&count);
-    for (int number = 0; result == SG_CU_SUCCESS && number < count; number++) {
-        char name[256] = "";
-        int card = 0;
-
-        result = driver.cuDeviceGet(&card, number);
-        if (result == SG_CU_SUCCESS)
-            result = driver.cuDeviceGetName(name, sizeof name - 1, card);
-        g_autofree char *valid = g_utf8_make_valid(name, -1);
-        g_strv_builder_add(names, valid);
-    }
-    if (!sg_driver_check(&driver, result, "The NVIDIA driver", "list its cards", error))
-        return NULL;
-    return g_strv_builder_end(names);
+    return sg_cuda_list_cards(error);
 }

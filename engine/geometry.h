@@ -6,8 +6,10 @@
 
 #ifdef __CUDACC__
 #define SG_INLINE static __device__ __forceinline__
+#define SG_UNROLL _Pragma("unroll")
 #else
 #define SG_INLINE static inline __attribute__((always_inline))
+#define SG_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 /* In the layer's own coordinates: its top left pixel is (0, 0). */

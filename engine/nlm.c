@@ -1,51 +1,57 @@
 /* Non-local means (Buades, Coll and Morel 2005), with distances measured against what the profiled
- * noise alone would give at each offset. */
+ * noise alone would give at each offset. Luma compares luma alone. Chroma compares all channels,
+ * since its edges mostly lie where luma's do. */
 #include "engine/method.h"
+#include "engine/nlm-math.h"
 #include "engine/patch-math.h"
 #include "engine/spectrum.h"
 
 #define SIDE (SG_NLM_MAX_RADIUS + 1)
 #define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
-#define LUMA_MASK 1
-#define CHROMA_MASK 6
-#define COARSE_RADIUS 7
+#define PASSES 2 /* luma, then chroma */
 
 /* docs/architecture.md says how these were chosen. */
-#define CHROMA_SAY 0.4F        /* in a distance, for each independent sample */
-#define FALLOFF 0.021F         /* halvings of the weight per squared pixel of offset */
-#define COARSE_SHARPENING 1.8F /* a smaller picture has more detail in a patch */
+#define CHROMA_SAY 4.0F             /* in a distance, for each independent sample */
+#define COARSE_CHROMA_STRENGTH 1.5F /* against blotches; at full size it would blur colour edges   \
+                                     */
+#define FALLOFF 0.021F              /* halvings of the weight per squared pixel of offset */
+#define COARSE_SHARPENING 1.8F      /* a smaller picture has more detail in a patch */
+
+/* Halvings of the weight per unit of distance beyond that of noise. */
+static const float sharpness[PASSES] = {7, 9};
 
 typedef struct {
-    int radius, spread;
-    float sharpness;
+    int radii[PASSES], coarse_radii[PASSES];
+    int grids; /* of patches, each moved by a pixel; their results are averaged */
 } Search;
 
 static const Search searches[] = {
-    [SG_QUALITY_FAST] = {5, 1, 7},
-    [SG_QUALITY_BALANCED] = {10, 1, 7},
-    [SG_QUALITY_BEST] = {10, 2, 10},
+    [SG_QUALITY_FAST] = {{5, 4}, {3, 4}, 1},
+    [SG_QUALITY_BALANCED] = {{10, 5}, {4, 6}, 1},
+    [SG_QUALITY_BEST] = {{10, 7}, {7, 7}, 2},
 };
 
+/* One for each pass. */
 typedef struct {
     SgNlmOffset offsets[SIDE * SIDE];
     /* Only the host reads the rest. */
     float channel_scale[SG_MAX_COLORS];
-    SgLevels levels; /* one channel: the noise of all of them, relative to its mean */
+    SgLevels levels; /* one channel: the noise of all that are compared, relative to its mean */
     float sharpness;
 } Tables;
 
-static Search search_for(const SgScale *scale)
+static int count_passes(const SgScale *scale)
 {
-    Search search = searches[scale->quality];
-    if (scale->index > 0) {
-        search.radius = MIN(search.radius, COARSE_RADIUS);
-        search.sharpness *= COARSE_SHARPENING;
-    }
-    return search;
+    return scale->profile->colors == 1 ? 1 : PASSES;
 }
 
-/* How many independent samples a patch holds. Coarse noise leaves few, and its distances scatter.
- */
+static int radius_for(const SgScale *scale, int pass)
+{
+    const Search *search = &searches[scale->quality];
+    return (scale->index > 0 ? search->coarse_radii : search->radii)[pass];
+}
+
+/* How many independent samples a patch holds. Coarse noise leaves few, and scatters distances. */
 static float degrees_of_freedom(const float *covariance)
 {
     float sum = 0;
@@ -67,21 +73,31 @@ static float mean_level(const SgLevels *levels, int channel)
     return sum / (float)levels->count;
 }
 
-static gsize table_bytes(G_GNUC_UNUSED const SgScale *scale)
+static gsize table_bytes(const SgScale *scale)
 {
-    return sizeof(Tables);
+    return count_passes(scale) * sizeof(Tables);
 }
 
-static void fill_tables(const SgScale *scale, void *memory)
+/* `expected` is the distance that noise alone gives at each offset. */
+static void fill_offsets(Tables *tables, const float *expected)
 {
-    Tables *tables = memory;
-    const SgLevels *levels = &scale->levels;
-    float covariance[SG_MAX_COLORS][SIDE * SIDE];
-    float share[SG_MAX_COLORS] = {0}, total = 0;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int dx = i % SIDE, dy = i / SIDE;
+        float most = SG_NLM_ONE_BITS - SG_NLM_HALVING_BITS * FALLOFF * (float)(dx * dx + dy * dy);
+        tables->offsets[i] =
+            (SgNlmOffset){most + SG_NLM_HALVING_BITS * tables->sharpness * expected[i], most};
+    }
+    tables->offsets[0].most = SG_NLM_LEAST_BITS; /* a cell is not its own candidate */
+}
 
-    for (int c = 0; c < scale->profile->colors; c++) {
-        sg_spectrum_pixel_covariance(scale->profile->spectrum[c], scale->index, SIDE,
-                                     covariance[c]);
+static void fill_pass(const SgScale *scale, float covariance[][SIDE * SIDE], int pass,
+                      Tables *tables)
+{
+    const int channels = pass ? SG_MAX_COLORS : 1;
+    const SgLevels *levels = &scale->levels;
+    float share[SG_MAX_COLORS] = {0}, total = 0, expected[SIDE * SIDE] = {0};
+
+    for (int c = 0; c < channels; c++) {
         if (mean_level(levels, c) >= SG_MIN_DEVIATION)
             share[c] = degrees_of_freedom(covariance[c]) * (c > 0 ? CHROMA_SAY : 1);
         total += share[c];
@@ -89,7 +105,7 @@ static void fill_tables(const SgScale *scale, void *memory)
 
     *tables = (Tables){.levels.count = levels->count};
     memcpy(tables->levels.brightness, levels->brightness, sizeof levels->brightness);
-    for (int c = 0; c < scale->profile->colors; c++) {
+    for (int c = 0; c < channels; c++) {
         if (share[c] == 0)
             continue;
         float mean = mean_level(levels, c);
@@ -98,67 +114,86 @@ static void fill_tables(const SgScale *scale, void *memory)
         for (int i = 0; i < levels->count; i++)
             tables->levels.deviation[0][i] += share[c] * powf(levels->deviation[c][i] / mean, 2);
         for (int i = 0; i < SIDE * SIDE; i++)
-            tables->offsets[i].expected += share[c] * (1 - covariance[c][i] / covariance[c][0]);
+            expected[i] += share[c] * (1 - covariance[c][i] / covariance[c][0]);
     }
     for (int i = 0; i < levels->count; i++)
         tables->levels.deviation[0][i] =
             MAX(sqrtf(tables->levels.deviation[0][i]), 1 / SG_MAX_LEVEL_RANGE);
-    for (int dy = 0; dy < SIDE; dy++) {
-        for (int dx = 0; dx < SIDE; dx++)
-            tables->offsets[dy * SIDE + dx].falloff = FALLOFF * (float)(dx * dx + dy * dy);
-    }
-    tables->sharpness = total > 0 ? search_for(scale).sharpness : 0;
+    tables->sharpness =
+        total > 0 ? sharpness[pass] * (scale->index > 0 ? COARSE_SHARPENING : 1) : 0;
+    fill_offsets(tables, expected);
 }
 
+static void fill_tables(const SgScale *scale, void *tables)
+{
+    float covariance[SG_MAX_COLORS][SIDE * SIDE];
+
+    for (int c = 0; c < scale->profile->colors; c++)
+        sg_spectrum_pixel_covariance(scale->profile->spectrum[c], scale->index, SIDE,
+                                     covariance[c]);
+    for (int pass = 0; pass < count_passes(scale); pass++)
+        fill_pass(scale, covariance, pass, (Tables *)tables + pass);
+}
+
+/* The noise map's windows reach past the patches, but never past a search. */
 static SgRect input_rect(const SgScale *scale, SgRect output)
 {
-    Search search = search_for(scale);
-    /* The noise map's windows reach past the patches, but never past a search. */
-    return sg_rect_grow(output, sg_nlm_halo(search.radius, search.spread));
+    int radius = MAX(radius_for(scale, 0), radius_for(scale, 1));
+    return sg_nlm_window(sg_rect_divide(output, 2), radius + searches[scale->quality].grids - 1);
 }
 
-static void record_channels(SgProgram *program, const Tables *tables, SgNlmArgs args, int mask,
-                            float strength)
+/* The stage knows one grid, so the planes move under it. */
+static SgRect move(SgRect rect, int grid)
 {
-    args.channel_mask = mask;
-    if (strength < 1e-3F || tables->sharpness == 0) {
-        args.radius = 0;
-        strength = 1;
-    }
-    for (int c = 0; c < SG_MAX_COLORS; c++)
-        args.channel_scale[c] = tables->channel_scale[c] / strength;
-    sg_program_add(program, (SgCommand){SG_STAGE_NLM, args.output.rect, .nlm = args});
+    return (SgRect){rect.x + grid, rect.y + grid, rect.width, rect.height};
 }
 
-static void record(SgProgram *program, const SgScale *scale, const void *memory, SgPlanes noisy,
+static void record_pass(SgProgram *program, const SgScale *scale, const Tables *tables, int pass,
+                        SgNlmArgs args)
+{
+    const int step = SG_NLM_MAP_STEP;
+    const float strength =
+        scale->strength[pass] * (pass && scale->index > 0 ? COARSE_CHROMA_STRENGTH : 1);
+    const SgRect cells = sg_rect_divide(args.output.rect, 2);
+    const SgRect centres = {2 * cells.x, 2 * cells.y, 2 * cells.width + 1, 2 * cells.height + 1};
+    const SgRect windows =
+        sg_rect_divide(sg_rect_intersect(centres, move(scale->layer, args.earlier_results)), step);
+    SgNoiseMapArgs map = {args.noisy,
+                          sg_program_new_planes(program, windows, 1),
+                          step,
+                          (step - SG_PATCH) / 2,
+                          scale->profile->colors,
+                          tables->levels};
+
+    args.noise_map = map.map;
+    args.offsets = scale->tables + pass * sizeof *tables + offsetof(Tables, offsets);
+    args.sharpness = tables->sharpness;
+    if (pass == 0)
+        args.noisy.channels = 1;
+    if (strength >= 1e-3F && tables->sharpness > 0) {
+        args.radius = radius_for(scale, pass);
+        for (int c = 0; c < SG_MAX_COLORS; c++)
+            args.channel_scale[c] = tables->channel_scale[c] / strength;
+    }
+    sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, windows, .noise_map = map});
+    sg_program_add(program, (SgCommand){SG_STAGE_NLM, cells, .nlm = args});
+}
+
+static void record(SgProgram *program, const SgScale *scale, const void *tables, SgPlanes noisy,
                    SgPlanes output)
 {
-    const Tables *tables = memory;
-    const int step = SG_NLM_MAP_STEP;
-    Search search = search_for(scale);
-    SgRect weighed = sg_rect_intersect(sg_rect_grow(output.rect, search.spread), scale->layer);
-    SgRect cells = sg_rect_divide(weighed, step);
-    SgNoiseMapArgs map = {noisy, sg_program_new_planes(program, cells, 1), step,
-                          (step - SG_PATCH) / 2, tables->levels};
-    SgNlmArgs args = {.noisy = noisy,
-                      .output = output,
-                      .noise_map = map.map,
-                      .offsets = scale->tables + offsetof(Tables, offsets),
-                      .radius = search.radius,
-                      .spread = search.spread,
-                      .sharpness = tables->sharpness};
+    for (int grid = 0; grid < searches[scale->quality].grids; grid++) {
+        SgNlmArgs args = {.noisy = noisy, .output = output, .earlier_results = grid};
 
-    sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, cells, .noise_map = map});
-    if (noisy.channels == 1 || scale->strength[0] == scale->strength[1]) {
-        record_channels(program, tables, args, LUMA_MASK | CHROMA_MASK, scale->strength[0]);
-    } else {
-        record_channels(program, tables, args, LUMA_MASK, scale->strength[0]);
-        record_channels(program, tables, args, CHROMA_MASK, scale->strength[1]);
+        args.noisy.rect = move(noisy.rect, grid);
+        args.output.rect = move(output.rect, grid);
+        for (int pass = 0; pass < count_passes(scale); pass++)
+            record_pass(program, scale, (const Tables *)tables + pass, pass, args);
     }
 }
 
 const SgMethod sg_nlm_method = {
-    .cpu_nanoseconds = {460, 1200, 1400},
+    .cpu_nanoseconds = {170, 300, 750},
     .uses_patches = TRUE,
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,

@@ -1,4 +1,4 @@
-/* What every version of BM3D's and NLM's stages must agree on. Both gcc and nvcc compile this. */
+/* What every version of BM3D's stages must agree on. Both gcc and nvcc compile this header. */
 #pragma once
 
 #include "engine/stages.h"
@@ -122,48 +122,4 @@ SG_INLINE float sg_removed_scale(uint32_t weight, float unit)
 SG_INLINE float sg_resolve_value(float noisy, int32_t removed, float weight, float unit)
 {
     return weight > 0 ? noisy - (float)removed * (unit / SG_REMOVED_ONE) / weight : noisy;
-}
-
-/* NLM gives a pixel itself the weight of its best match, but at least this. */
-#define SG_NLM_MIN_OWN_WEIGHT 0.01F
-#define SG_NLM_MIN_EXPONENT (-80.0F) /* keeps weights clear of denormals */
-
-SG_INLINE int sg_nlm_halo(int radius, int spread)
-{
-    return radius + spread + SG_NLM_PATCH_RADIUS;
-}
-
-/* What turns the sum of squared differences at (x, y) into a distance. */
-SG_INLINE float sg_nlm_distance_scale(uint8_t *memory, const SgNlmArgs *args, int x, int y)
-{
-    float deviation = sg_read(memory, &args->noise_map, 0, sg_max(x, 0) / SG_NLM_MAP_STEP,
-                              sg_max(y, 0) / SG_NLM_MAP_STEP);
-    return 1 / (deviation * deviation);
-}
-
-SG_INLINE SgNlmOffset sg_nlm_offset(uint8_t *memory, const SgNlmArgs *args, int dx, int dy)
-{
-    const SgNlmOffset *offsets = (const SgNlmOffset *)(memory + args->offsets);
-    return offsets[sg_offset_index(dx, dy, SG_NLM_MAX_RADIUS + 1)];
-}
-
-/* One pixel's sums over its candidates. Each one's weight adds up those of the spread's patches. */
-typedef struct {
-    float differences[SG_MAX_COLORS]; /* weighted, and times the channel's scale */
-    float total, best;
-} SgNlmSums;
-
-SG_INLINE void sg_nlm_store(uint8_t *memory, const SgNlmArgs *args, const SgNlmSums *sums, int x,
-                            int y)
-{
-    float patches = (float)((2 * args->spread + 1) * (2 * args->spread + 1));
-    float total = sums->total + fmaxf(sums->best, patches * SG_NLM_MIN_OWN_WEIGHT);
-
-    for (int c = 0; c < SG_MAX_COLORS; c++) {
-        float scale = args->channel_scale[c];
-        if (c < args->noisy.channels && (args->channel_mask >> c & 1))
-            *sg_at(memory, &args->output, c, x, y) =
-                *sg_at(memory, &args->noisy, c, x, y) +
-                (scale > 0 ? sums->differences[c] / (total * scale) : 0);
-    }
 }

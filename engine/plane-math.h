@@ -14,17 +14,25 @@ SG_INLINE float sg_shrink_tap(int index)
 
 SG_INLINE void sg_shrink_pixel(uint8_t *memory, const SgShrinkArgs *args, int x, int y)
 {
-    for (int c = 0; c < args->fine.channels; c++) {
-        float sum = 0;
+    float sums[SG_MAX_COLORS] = {0, 0, 0};
+
+    SG_UNROLL
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c >= args->fine.channels)
+            continue;
         for (int j = 0; j < SG_SHRINK_TAPS; j++) {
             float row = 0;
             for (int i = 0; i < SG_SHRINK_TAPS; i++)
                 row += sg_shrink_tap(i) *
                        sg_read(memory, &args->fine, c, 2 * x - 1 + i, 2 * y - 1 + j);
-            sum += sg_shrink_tap(j) * row;
+            sums[c] += sg_shrink_tap(j) * row;
         }
-        float *coarse = sg_at(memory, &args->coarse, c, x, y);
-        *coarse = args->subtract ? *coarse - sum : sum;
+        if (args->subtract)
+            sums[c] = *sg_at(memory, &args->coarse, c, x, y) - sums[c];
+    }
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < args->fine.channels)
+            *sg_at(memory, &args->coarse, c, x, y) = sums[c];
     }
 }
 
@@ -34,21 +42,6 @@ SG_INLINE float sg_grow_tap(int distance)
 {
     const float taps[] = {0.0673F, 0.3148F, 0.4285F, 0.1698F, 0.0196F};
     return taps[SG_GROW_RADIUS + distance];
-}
-
-SG_INLINE void sg_grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
-{
-    for (int c = 0; c < args->fine.channels; c++) {
-        float sum = 0;
-        for (int j = -SG_GROW_RADIUS; j <= SG_GROW_RADIUS; j++) {
-            float row = 0;
-            for (int i = -SG_GROW_RADIUS; i <= SG_GROW_RADIUS; i++)
-                row += (x & 1 ? sg_grow_tap(-i) : sg_grow_tap(i)) *
-                       sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
-            sum += (y & 1 ? sg_grow_tap(-j) : sg_grow_tap(j)) * row;
-        }
-        *sg_at(memory, &args->fine, c, x, y) += args->gain[c] * sum;
-    }
 }
 
 SG_INLINE float sg_level_at(const SgLevels *levels, int channel, float brightness)
@@ -78,8 +71,8 @@ SG_INLINE void sg_noise_map_store(uint8_t *memory, const SgNoiseMapArgs *args, i
 
     for (int q = 1; q < 4; q++)
         least = quarters[q] < least ? quarters[q] : least;
-    float mean = sg_brightness(sum / SG_PATCH_AREA, args->guide.channels);
-    float darkest = sg_brightness(4 * least / SG_PATCH_AREA, args->guide.channels);
+    float mean = sg_brightness(sum / SG_PATCH_AREA, args->colors);
+    float darkest = sg_brightness(4 * least / SG_PATCH_AREA, args->colors);
     for (int c = 0; c < args->map.channels; c++)
         *sg_at(memory, &args->map, c, i, j) =
             sg_clamp(sg_level_at(&args->levels, c, mean), 0,

@@ -13,16 +13,15 @@
 #define SG_PATCH 8 /* BM3D's patch side */
 #define SG_PATCH_AREA (SG_PATCH * SG_PATCH)
 #define SG_MAX_GROUP 16
-#define SG_MAX_RADIUS 19
-#define SG_MIN_STEP 3
-#define SG_MAX_STEP 6
+#define SG_MAX_RADIUS 15
+#define SG_MIN_STEP 4
+#define SG_MAX_STEP 7
 /* What the groups of 8 x 8 references cover, 7 * step + 8 + 2 * radius, must fit a GPU block. */
 #define SG_MAX_REACH 68
 #define SG_COVARIANCE_SIDE 13
 
 #define SG_NLM_PATCH_RADIUS 3
 #define SG_NLM_MAX_RADIUS 10
-#define SG_NLM_MAX_SPREAD 2
 #define SG_NLM_MAP_STEP 4
 
 #define SG_BLOCK 16 /* channels of a tensor that lie together */
@@ -96,6 +95,7 @@ typedef struct {
 typedef struct {
     SgPlanes guide, map;
     int step, shift;
+    int colors; /* of the layer, whose luma is the guide's first channel */
     SgLevels levels;
 } SgNoiseMapArgs;
 
@@ -136,21 +136,20 @@ typedef struct {
 } SgResolveArgs;
 
 typedef struct {
-    float expected; /* the distance that noise alone gives, which costs no weight */
-    float falloff;  /* log2 of the weight's decay with the offset's length */
+    float start; /* a weight's bits at no distance: what noise alone gives costs no weight */
+    float most;  /* their limit, which falls with the offset's length */
 } SgNlmOffset;
 
-/* Non-local means. Compares all channels and writes those in `channel_mask`. One whose scale is 0
- * is copied. */
+/* Non-local means. Compares all channels of `noisy`, and writes the only one, or of three the
+ * chroma. One whose scale is 0 is copied. Domain: the cells of engine/nlm-math.h. */
 typedef struct {
     SgPlanes noisy, output;
     SgPlanes noise_map; /* one channel at SG_NLM_MAP_STEP; distances are divided by its square */
     SgOffset offsets;   /* SgNlmOffset by |dy|, |dx|, each from 0 to SG_NLM_MAX_RADIUS */
     int radius;
-    int spread; /* a weight also counts for the pixels up to this far away; 1 or more */
-    int channel_mask;
     float channel_scale[SG_MAX_COLORS]; /* multiplies differences before they are squared */
     float sharpness;                    /* halvings of the weight per unit of excess distance */
+    int earlier_results;                /* `output` holds their mean, which this one joins */
 } SgNlmArgs;
 
 typedef enum {
@@ -197,6 +196,7 @@ typedef struct {
     SgOffset squares;          /* the weights, as network/tensor-math.h lays them out */
     SgOffset winograd_squares; /* for 3x3 in single precision, the same transformed to 4x4 */
     int relu;
+    int goes_upward; /* a hint: the last rows of the input are the ones still in the cache */
 } SgConvolveArgs;
 
 /* Adds a network's change to the planes. */
@@ -269,9 +269,20 @@ SG_INLINE int sg_mirror(int position, int start, int length)
     return position;
 }
 
+/* For planes that the stage does not write, so that a GPU need not wait for its stores. */
+SG_INLINE float sg_get(uint8_t *memory, const SgPlanes *planes, int channel, int x, int y)
+{
+#ifdef __CUDACC__
+    return __ldg(sg_at(memory, planes, channel, x, y));
+#else
+    return *sg_at(memory, planes, channel, x, y);
+#endif
+}
+
+/* The same, mirrored outside the planes. */
 SG_INLINE float sg_read(uint8_t *memory, const SgPlanes *planes, int channel, int x, int y)
 {
-    return *sg_at(memory, planes, channel, sg_mirror(x, planes->rect.x, planes->rect.width),
+    return sg_get(memory, planes, channel, sg_mirror(x, planes->rect.x, planes->rect.width),
                   sg_mirror(y, planes->rect.y, planes->rect.height));
 }
 

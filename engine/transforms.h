@@ -60,13 +60,6 @@ SG_INLINE void sg_inverse_dct(SgLane v[8])
     v[4] = s3 - odd[3];
 }
 
-SG_INLINE void sg_butterfly(SgLane *a, SgLane *b)
-{
-    SgLane difference = *a - *b;
-    *a = *a + *b;
-    *b = difference;
-}
-
 SG_INLINE void sg_haar(SgLane v[8])
 {
     SgLane fine[4] = {v[0] - v[1], v[2] - v[3], v[4] - v[5], v[6] - v[7]};
@@ -110,19 +103,17 @@ SG_INLINE void sg_inverse_transform(SgBasis basis, SgLane v[8])
         sg_inverse_haar(v);
 }
 
-/* The Walsh-Hadamard transform in natural order. Done twice, it multiplies by 8. */
-SG_INLINE void sg_walsh(SgLane v[8])
-{
-    sg_butterfly(&v[0], &v[1]);
-    sg_butterfly(&v[2], &v[3]);
-    sg_butterfly(&v[4], &v[5]);
-    sg_butterfly(&v[6], &v[7]);
-    sg_butterfly(&v[0], &v[2]);
-    sg_butterfly(&v[1], &v[3]);
-    sg_butterfly(&v[4], &v[6]);
-    sg_butterfly(&v[5], &v[7]);
-    sg_butterfly(&v[0], &v[4]);
-    sg_butterfly(&v[1], &v[5]);
-    sg_butterfly(&v[2], &v[6]);
-    sg_butterfly(&v[3], &v[7]);
-}
+/* The Walsh-Hadamard transform of an array of any arithmetic type, in natural order. Done twice, it
+ * multiplies by `size`. */
+#define SG_WALSH(type, v, size)                                                                    \
+    SG_UNROLL                                                                                      \
+    for (int bit = 1; bit < (size); bit *= 2) {                                                    \
+        SG_UNROLL                                                                                  \
+        for (int g = 0; g < (size); g++) {                                                         \
+            if (g & bit) {                                                                         \
+                type difference = (v)[g - bit] - (v)[g];                                           \
+                (v)[g - bit] += (v)[g];                                                            \
+                (v)[g] = difference;                                                               \
+            }                                                                                      \
+        }                                                                                          \
+    }

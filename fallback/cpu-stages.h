@@ -11,13 +11,13 @@
 
 /* The most that one call may be given, in units of the command's domain. Each keeps a stage's
  * working set in the second-level cache. */
-#define SG_PIXEL_PART_WIDTH 256
-#define SG_PIXEL_PART_HEIGHT 64
-#define SG_PATCH_PART_WIDTH 16
-#define SG_PATCH_PART_HEIGHT 24
-#define SG_NLM_PART_WIDTH 80
-#define SG_NLM_PART_HEIGHT 40
-#define SG_CONVOLVE_PART_WIDTH 96
+#define SG_PIXEL_PART_WIDTH 1024
+#define SG_PIXEL_PART_HEIGHT 24
+#define SG_PATCH_PART_WIDTH 32
+#define SG_PATCH_PART_HEIGHT 12
+#define SG_NLM_PART_WIDTH 60
+#define SG_NLM_PART_HEIGHT 32
+#define SG_CONVOLVE_PART_WIDTH 48
 #define SG_CONVOLVE_PART_HEIGHT 8
 
 typedef struct {

@@ -3,6 +3,21 @@
 
 #include "engine/network/tensor-math.h"
 
+static void grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
+{
+    for (int c = 0; c < args->fine.channels; c++) {
+        float sum = 0;
+        for (int j = -SG_GROW_RADIUS; j <= SG_GROW_RADIUS; j++) {
+            float row = 0;
+            for (int i = -SG_GROW_RADIUS; i <= SG_GROW_RADIUS; i++)
+                row += (x & 1 ? sg_grow_tap(-i) : sg_grow_tap(i)) *
+                       sg_read(memory, &args->coarse, c, x / 2 + i, y / 2 + j);
+            sum += (y & 1 ? sg_grow_tap(-j) : sg_grow_tap(j)) * row;
+        }
+        *sg_at(memory, &args->fine, c, x, y) += args->gain[c] * sum;
+    }
+}
+
 static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
 {
     switch (command->stage) {
@@ -16,7 +31,7 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
         sg_shrink_pixel(memory, &command->shrink, x, y);
         break;
     case SG_STAGE_GROW:
-        sg_grow_pixel(memory, &command->grow, x, y);
+        grow_pixel(memory, &command->grow, x, y);
         break;
     case SG_STAGE_NOISE_MAP:
         sg_noise_map_cell(memory, &command->noise_map, x, y);

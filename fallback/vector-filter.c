@@ -1,5 +1,6 @@
-/* BM3D's collaborative filter. A vector is one row of a patch. Each thread adds into sums of its
- * own, and merges them once per part; they are integers, so the order does not matter. */
+/* BM3D's collaborative filter. In the 2D transforms a vector is one row of a patch. Each thread
+ * adds into sums of its own, and merges them once per part; they are integers, so the order does
+ * not matter. */
 #include "fallback/vector.h"
 
 #include "engine/patch-math.h"
@@ -10,13 +11,20 @@ typedef float UnalignedRow __attribute__((vector_size(4 * SG_PATCH), aligned(4))
 typedef uint32_t UnalignedSums __attribute__((vector_size(4 * SG_PATCH), aligned(4)));
 #include "engine/transforms.h"
 
-#define SPAN(references) (((references) - 1) * SG_MAX_STEP + SG_PATCH + 2 * SG_MAX_RADIUS)
-#define STRIDE SG_PADDED(SPAN(SG_PATCH_PART_WIDTH))
+#define SPAN(references) (SG_MAX_REACH + ((references) - 8) * SG_MAX_STEP)
+#define STRIDE (SG_PADDED(SPAN(SG_PATCH_PART_WIDTH)) | SG_MAX_LANES) /* an odd number of lines */
 #define ROWS SPAN(SG_PATCH_PART_HEIGHT)
 #define ROWS_PER_LOCK 8
 
 /* Spectra lie transposed: by horizontal frequency, with the vertical one across the lanes. */
-typedef SgLane Stack[SG_MAX_GROUP][SG_PATCH];
+#define VECTORS (SG_PATCH_AREA / SG_LANES)
+typedef union {
+    SgLane rows[SG_PATCH];
+    SgFloats vectors[VECTORS];
+} Stack[SG_MAX_GROUP];
+
+/* How far apart two patches of a group can be, with both signs. */
+#define GAPS (4 * SG_MAX_RADIUS + 1)
 
 typedef struct {
     _Alignas(SG_CACHE_LINE) uint32_t removed[ROWS * STRIDE];
@@ -24,6 +32,7 @@ typedef struct {
     float noisy[ROWS * STRIDE], pilot[ROWS * STRIDE];
     Stack spectra, pilot_spectra;
     SgLane window[SG_PATCH];
+    uint16_t covariance_indices[GAPS * GAPS];
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
@@ -63,44 +72,39 @@ SG_INLINE void load_spectra(const float *window, const int *corners, int size, S
         sg_transform(basis, v);
         SG_UNROLL
         for (int u = 0; u < SG_PATCH; u++)
-            spectra[g][u] = v[u];
+            spectra[g].rows[u] = v[u];
     }
 }
 
-SG_INLINE void walsh(SgLane *v, int size)
-{
-    sg_walsh(v);
-    if (size == SG_MAX_GROUP) {
-        sg_walsh(v + SG_MAX_GROUP / 2);
-        SG_UNROLL
-        for (int g = 0; g < SG_MAX_GROUP / 2; g++)
-            sg_butterfly(&v[g], &v[g + SG_MAX_GROUP / 2]);
-    }
-}
+SG_INLINE void walsh(SgFloats *v, int size){SG_WALSH(SgFloats, v, size)}
 
 /* The product of a Walsh function at two patches is that function at their exclusive or. So summing
  * the covariances by that and transforming gives every function's variance. */
-SG_INLINE void sum_covariances(const float *covariances, const SgMatch *matches, int size,
-                               Stack sums)
+SG_INLINE void sum_covariances(const Scratch *scratch, const float *covariances,
+                               const SgMatch *matches, int size, Stack sums)
 {
-    for (int u = 0; u < SG_PATCH; u++)
-        sums[0][u] = ((const SgLane *)covariances)[u] * ((float)size / 2);
+    int places[SG_MAX_GROUP];
+
+    for (int g = 0; g < size; g++)
+        places[g] = matches[g].dy * GAPS + matches[g].dx;
+    for (int k = 0; k < VECTORS; k++)
+        sums[0].vectors[k] = ((const SgFloats *)covariances)[k] * ((float)size / 2);
     for (int mask = 1; mask < size; mask++) {
-        SgLane sum[SG_PATCH] = {0};
+        SgFloats sum[VECTORS];
         int low_bits = (mask & -mask) - 1;
         SG_UNROLL
         for (int pair = 0; pair < size / 2; pair++) {
             int first = (pair & low_bits) | (pair & ~low_bits) << 1;
-            SgMatch a = matches[first], b = matches[first ^ mask];
-            const SgLane *rows =
-                (const SgLane *)&covariances[sg_covariance_index(a.dy - b.dy, a.dx - b.dx)];
+            int gap = GAPS * GAPS / 2 + places[first] - places[first ^ mask];
+            const SgFloats *terms =
+                (const SgFloats *)&covariances[scratch->covariance_indices[gap]];
             SG_UNROLL
-            for (int u = 0; u < SG_PATCH; u++)
-                sum[u] += rows[u];
+            for (int k = 0; k < VECTORS; k++)
+                sum[k] = pair ? sum[k] + terms[k] : terms[k];
         }
         SG_UNROLL
-        for (int u = 0; u < SG_PATCH; u++)
-            sums[mask][u] = sum[u];
+        for (int k = 0; k < VECTORS; k++)
+            sums[mask].vectors[k] = sum[k];
     }
 }
 
@@ -108,62 +112,71 @@ SG_INLINE void sum_covariances(const float *covariances, const SgMatch *matches,
 SG_INLINE float shrink(Scratch *scratch, const float *covariances, const SgMatch *matches,
                        float threshold, int size, gboolean wiener)
 {
-    const SgLane one = 1 + (SgLane){0};
     Stack sums; /* transformed, they are the variances times size / 2 */
-    SgLane kept = {0};
+    SgFloats kept[2] = {0};
+    SgInts may_be_noise = ~(SgInts){~0}; /* the group's mean never is */
 
-    sum_covariances(covariances, matches, size, sums);
-    for (int u = 0; u < SG_PATCH; u++) {
-        SgLane variances[SG_MAX_GROUP], pilot[SG_MAX_GROUP], noisy[SG_MAX_GROUP];
-        SgLane least = SG_MIN_VARIANCE_SHARE * sums[0][u];
+    sum_covariances(scratch, covariances, matches, size, sums);
+    for (int k = 0; k < VECTORS; k++, may_be_noise = ~(SgInts){0}) {
+        SgFloats variances[SG_MAX_GROUP], pilot[SG_MAX_GROUP], noisy[SG_MAX_GROUP];
+        SgInts least = (SgInts)(SG_MIN_VARIANCE_SHARE * sums[0].vectors[k]);
 
         SG_UNROLL
         for (int g = 0; g < size; g++) {
-            variances[g] = sums[g][u];
-            noisy[g] = scratch->spectra[g][u];
-            pilot[g] = wiener ? scratch->pilot_spectra[g][u] : noisy[g];
+            variances[g] = sums[g].vectors[k];
+            noisy[g] = scratch->spectra[g].vectors[k];
+            pilot[g] = wiener ? scratch->pilot_spectra[g].vectors[k] : noisy[g];
         }
         walsh(variances, size);
         walsh(pilot, size);
         walsh(noisy, size);
         SG_UNROLL
         for (int g = 0; g < size; g++) {
-            IntRow is_low = variances[g] < least;
-            SgLane variance = (SgLane)(((IntRow)least & is_low) | ((IntRow)variances[g] & ~is_low));
-            SgLane signal = pilot[g] * pilot[g], noise = 2 * threshold * variance;
-            SgLane loss =
-                wiener ? noise / (signal + noise) : (SgLane)((IntRow)one & (signal <= noise));
-            if (g == 0 && u == 0)
-                loss[0] = 0;
-            kept += (one - loss) * (one - loss) * variance;
-            noisy[g] *= loss;
+            /* Against a positive bound, floats order like their bits. */
+            SgFloats variance = (SgFloats)sg_greater((SgInts)variances[g], least);
+            SgFloats signal = pilot[g] * pilot[g], noise = 2 * threshold * variance;
+            SgInts loss = wiener ? (SgInts)(noise / (signal + noise)) : signal <= noise;
+
+            if (g == 0)
+                loss &= may_be_noise;
+            if (wiener) {
+                kept[g % 2] += (1 - (SgFloats)loss) * (1 - (SgFloats)loss) * variance;
+                noisy[g] *= (SgFloats)loss;
+            } else {
+                kept[g % 2] += (SgFloats)((SgInts)variance & ~loss);
+                noisy[g] = (SgFloats)((SgInts)noisy[g] & loss);
+            }
         }
         walsh(noisy, size);
         SG_UNROLL
         for (int g = 0; g < size; g++)
-            scratch->spectra[g][u] = noisy[g];
+            scratch->spectra[g].vectors[k] = noisy[g];
     }
     float total = 0;
-    for (int v = 0; v < SG_PATCH; v++)
-        total += kept[v];
+    for (int lane = 0; lane < SG_LANES; lane++)
+        total += kept[0][lane] + kept[1][lane];
     return total * 2 / (float)size;
 }
 
 SG_INLINE void add_patches(Scratch *scratch, const int *corners, int size, SgBasis basis,
                            uint32_t weight, float scale)
 {
+    SgLane window[SG_PATCH];
+
+    for (int y = 0; y < SG_PATCH; y++)
+        window[y] = scratch->window[y] * scale;
     for (int g = 0; g < size; g++) {
         SgLane v[SG_PATCH];
         SG_UNROLL
         for (int u = 0; u < SG_PATCH; u++)
-            v[u] = scratch->spectra[g][u] * scale;
+            v[u] = scratch->spectra[g].rows[u];
         sg_inverse_transform(basis, v);
         transpose(v);
         sg_inverse_transform(basis, v);
         SG_UNROLL
         for (int y = 0; y < SG_PATCH; y++)
             *(UnalignedSums *)&scratch->removed[corners[g] + y * STRIDE] +=
-                (UnalignedSums) __builtin_convertvector(v[y] * scratch->window[y], IntRow);
+                (UnalignedSums) __builtin_convertvector(v[y] * window[y], IntRow);
         scratch->weights[corners[g]] += weight;
     }
 }
@@ -233,12 +246,18 @@ void SG_VECTOR(filter)(const SgWorker *worker, const SgCommand *command, SgRect 
 {
     const SgFilterArgs *args = &command->filter;
     SgRect window = sg_patch_reach(&args->grid, part);
+    const int gap = 2 * args->grid.radius;
     gsize sum_bytes = sizeof(uint32_t) * STRIDE * window.height;
     Scratch *scratch = worker->scratch;
 
     for (int k = 0; k < SG_PATCH_AREA; k++)
         scratch->window[k / SG_PATCH][k % SG_PATCH] =
             sg_window(k / SG_PATCH) * sg_window(k % SG_PATCH);
+    for (int dy = -gap; dy <= gap; dy++) {
+        for (int dx = -gap; dx <= gap; dx++)
+            scratch->covariance_indices[GAPS * GAPS / 2 + dy * GAPS + dx] =
+                sg_covariance_index(dy, dx);
+    }
     for (int c = 0; c < args->noisy.channels; c++) {
         sg_copy_window(worker->memory, &args->noisy, c, window, scratch->noisy, STRIDE);
         if (args->wiener)

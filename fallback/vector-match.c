@@ -1,6 +1,6 @@
 /* Block matching. Each lane serves one of a row of neighbouring references, so that no distance
  * needs a sum across lanes. A patch is cut into bands one step high, and a band's distance serves
- * every reference above it that covers the band. */
+ * its own reference and the one above. */
 #include "fallback/vector.h"
 
 #include "engine/patch-math.h"
@@ -11,7 +11,7 @@
 #define PHASE_FLOATS SG_PADDED(SG_PATCH_PART_WIDTH + MAX_SPAN / SG_MIN_STEP)
 #define STRIDE ((gsize)SG_MAX_STEP * PHASE_FLOATS)
 #define ROWS ((SG_PATCH_PART_HEIGHT + 2) * SG_MAX_STEP + 2 * SG_MAX_RADIUS)
-G_STATIC_ASSERT(3 * SG_MIN_STEP >= SG_PATCH); /* a patch has two or three bands */
+G_STATIC_ASSERT(2 * SG_MIN_STEP >= SG_PATCH); /* a patch lies in two bands */
 
 typedef struct {
     /* Each row is sorted by column modulo the step, which puts the lanes' pixels side by side. */
@@ -21,22 +21,17 @@ typedef struct {
     SgFloats variances[SG_PATCH_PART_HEIGHT];
     /* By horizontal offset. */
     SgInts places[MAX_OFFSETS]; /* SG_KEY_NONE where the patch would leave the layer */
-    SgFloats distances[MAX_OFFSETS], last_band[MAX_OFFSETS], last_two_bands[MAX_OFFSETS];
+    SgFloats distances[MAX_OFFSETS], last_band[MAX_OFFSETS];
     int columns[MAX_SPAN]; /* where in a row the first lane finds each column */
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
-
-static int count_bands(int step)
-{
-    return sg_divide_up(SG_PATCH, step);
-}
 
 static void load_window(const SgWorker *worker, const SgMatchArgs *args, SgRect part)
 {
     Scratch *scratch = worker->scratch;
     int step = args->grid.step, radius = args->grid.radius;
     int cells = SG_PATCH_PART_WIDTH + (2 * radius + BLOCK + SG_PATCH - 2) / step;
-    int rows = (part.height + count_bands(step) - 1) * step + 2 * radius;
+    int rows = (part.height + 1) * step + 2 * radius;
 
     for (int y = 0; y < rows; y++) {
         SgRect line = {part.x * step - radius, part.y * step - radius + y, cells * step, 1};
@@ -76,9 +71,8 @@ SG_INLINE void add_rows(const float *own, const int *own_columns, const float *o
 static void measure_band(Scratch *scratch, const SgPatchGrid *grid, int first_lane, int band,
                          int dy)
 {
-    int bands = count_bands(grid->step), last_rows = SG_PATCH - (bands - 1) * grid->step;
+    int last_rows = SG_PATCH - grid->step;
     int top = grid->radius + band * grid->step;
-    const SgFloats *above = bands == 2 ? scratch->last_band : scratch->last_two_bands;
     const int *own_columns = scratch->columns + grid->radius;
 
     for (int first = 0; first <= 2 * grid->radius; first += BLOCK) {
@@ -88,15 +82,13 @@ static void measure_band(Scratch *scratch, const SgPatchGrid *grid, int first_la
                  scratch->window[top + dy] + first_lane, scratch->columns + first, last_rows, sums);
         SG_UNROLL
         for (int k = 0; k < BLOCK; k++)
-            scratch->distances[first + k] = above[first + k] + sums[k];
+            scratch->distances[first + k] = scratch->last_band[first + k] + sums[k];
         add_rows(scratch->window[top + last_rows] + first_lane, own_columns,
                  scratch->window[top + last_rows + dy] + first_lane, scratch->columns + first,
                  grid->step - last_rows, sums);
         SG_UNROLL
-        for (int k = 0; k < BLOCK; k++) {
-            scratch->last_two_bands[first + k] = scratch->last_band[first + k] + sums[k];
+        for (int k = 0; k < BLOCK; k++)
             scratch->last_band[first + k] = sums[k];
-        }
     }
 }
 
@@ -149,7 +141,6 @@ static void start_strip(const SgWorker *worker, const SgMatchArgs *args, SgRect 
         }
     }
     memset(scratch->last_band, 0, sizeof scratch->last_band);
-    memset(scratch->last_two_bands, 0, sizeof scratch->last_two_bands);
 }
 
 static void match_strip(const SgWorker *worker, const SgMatchArgs *args, SgRect strip,
@@ -158,14 +149,13 @@ static void match_strip(const SgWorker *worker, const SgMatchArgs *args, SgRect 
     const SgPatchGrid *grid = &args->grid;
     const float *penalties = (const float *)(worker->memory + args->penalties);
     Scratch *scratch = worker->scratch;
-    int bands = count_bands(grid->step);
 
     start_strip(worker, args, strip);
     for (int dy = -grid->radius; dy <= grid->radius; dy++) {
-        for (int row = 1 - bands; row < strip.height; row++) {
+        for (int row = -1; row < strip.height; row++) {
             int top = (strip.y + row) * grid->step + dy;
 
-            measure_band(scratch, grid, first_lane, row + bands - 1, dy);
+            measure_band(scratch, grid, first_lane, row + 1, dy);
             if (row < 0 || top < 0 || top > grid->last_y)
                 continue;
             if (grid->group == SG_MAX_GROUP)

@@ -1,189 +1,230 @@
-/* Non-local means, one offset at a time. Box sums are added up afresh for each pixel: a sliding sum
- * would make its bits depend on where the part begins. */
+/* Non-local means. A lane is a cell. A run of neighbouring offsets goes down the part together, a
+ * row of cells at a time, so that its pixels stay in the first-level cache. Box sums are added up
+ * afresh for each patch: a sliding sum would make its bits depend on where the part begins. */
 #include "fallback/vector.h"
 
-#include "engine/patch-math.h"
+#include "engine/nlm-math.h"
 
-#define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
-#define MAX_MARGIN (SG_NLM_MAX_SPREAD + SG_NLM_PATCH_RADIUS)
-#define STRIDE SG_PADDED(SG_NLM_PART_WIDTH + 2 * MAX_MARGIN)
-#define ROWS (SG_NLM_PART_HEIGHT + 2 * SG_NLM_MAX_SPREAD)
-#define WINDOW_STRIDE SG_PADDED(STRIDE + 2 * SG_NLM_MAX_RADIUS)
-#define WINDOW_ROWS (SG_NLM_PART_HEIGHT + 2 * (MAX_MARGIN + SG_NLM_MAX_RADIUS))
+#define RUN 7
+#define CELLS (SG_NLM_PART_WIDTH + 2 * SG_NLM_MARGIN)
+#define VECTORS (CELLS / SG_LANES)
+#define HALF_ROW SG_PADDED(CELLS + SG_NLM_MAX_RADIUS + 1)
+#define WINDOW_ROWS (2 * (SG_NLM_PART_HEIGHT + 2 * SG_NLM_MARGIN + SG_NLM_MAX_RADIUS))
+G_STATIC_ASSERT(CELLS % SG_MAX_LANES == 0);
 
 typedef struct {
-    SgFloats differences[SG_MAX_COLORS], total, best;
+    SgFloats values[SG_MAX_COLORS][4], total, best;
 } Sums;
 
+/* The unfinished sums down a column of pixels, for the next three patches. */
 typedef struct {
-    float window[SG_MAX_COLORS][WINDOW_ROWS][WINDOW_STRIDE]; /* times the channel's scale */
-    /* These start a spread above and left of the part. */
-    float distance_scales[ROWS][STRIDE]; /* times the sharpness */
-    float column_distances[ROWS + 1][STRIDE];
-    float column_weights[SG_NLM_PART_HEIGHT + 1][STRIDE];
-    Sums sums[SG_NLM_PART_WIDTH / SG_LANES][SG_NLM_PART_HEIGHT];
+    SgFloats one_row, three_rows, five_rows;
+} Column;
+
+/* One offset's state. */
+typedef struct {
+    Column columns[VECTORS][2];
+    float both_columns[CELLS + SG_MAX_LANES], odd_column[CELLS + SG_MAX_LANES];
+    float last_weights[CELLS], paired_weights[CELLS + SG_MAX_LANES];
+    int shifts[2]; /* in the window, from a cell to the candidates of its even and odd pixel */
+    float start, most;
+} Offset;
+
+/* Even pixels, then odd ones. */
+typedef float WindowRow[SG_MAX_COLORS][2][HALF_ROW];
+
+typedef struct {
+    WindowRow window[WINDOW_ROWS]; /* times the channel's scale */
+    float row[2 * HALF_ROW];
+    float slopes[SG_NLM_PART_HEIGHT + 1][CELLS];
+    Sums sums[SG_NLM_PART_HEIGHT][VECTORS];
+    Offset offsets[RUN];
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
-typedef struct {
-    int width, height, radius;
-    int dx, dy;
-    /* A weight is 2 to the minus (distance * scale - allowance), but from `least` to `most`. */
-    float allowance, least, most;
-} Offset;
-
-/* 2 to the power of -x, within 1e-4, for x from 0 to 126. */
-SG_INLINE SgFloats halve(SgFloats x)
+/* Pixel k of the cells from `first` on, where `shifts` leads from a cell to its two columns. */
+SG_INLINE SgFloats load_pixel(const float *first, const int shifts[2], int c, int k)
 {
-    SgInts whole = __builtin_convertvector(x, SgInts);
-    SgFloats f = x - __builtin_convertvector(whole, SgFloats);
-    SgFloats power = 0.99992483F + f * (-0.6910181F + f * (0.23006624F + f * -0.03901043F));
-    return (SgFloats)((SgInts)power - (whole << 23));
+    return sg_load(first + shifts[k % 2] + (gsize)(k / 2 * SG_MAX_COLORS + c) * 2 * HALF_ROW);
 }
 
-SG_INLINE SgFloats difference_at(const Scratch *scratch, const Offset *offset, int c, int x, int y)
+/* Takes two more rows, and returns the sum of the last seven. */
+SG_INLINE SgFloats step_down(Column *column, SgFloats upper, SgFloats lower)
 {
-    const float *own = &scratch->window[c][offset->radius + y][offset->radius + x];
-    return sg_load(&own[offset->dy * WINDOW_STRIDE + offset->dx]) - sg_load(own);
+    SgFloats both = upper + lower, sum = column->five_rows + both;
+
+    *column = (Column){lower, column->one_row + both, column->three_rows + both};
+    return sum;
 }
 
-SG_INLINE void sum_distance_columns(Scratch *scratch, const Offset *offset, int channels,
-                                    int spread)
+SG_INLINE void measure_row(Offset *offsets, int count, const float *cells, const int own[2],
+                           int vectors, int channels)
 {
-    int margin = spread + SG_NLM_PATCH_RADIUS;
+    for (Offset *offset = offsets; offset < offsets + count; offset++) {
+        const int shifts[] = {offset->shifts[0], offset->shifts[1]};
 
-    for (int x = 0; x < offset->width + 2 * margin; x += SG_LANES) {
-        /* The sums of the last rows: one, two, and so on. */
-        SgFloats last[PATCH_SIDE - 1] = {0};
-        for (int y = 0; y < offset->height + 2 * margin; y++) {
-            SgFloats square = {0};
+        for (int v = 0, x = 0; v < vectors; v++, x += SG_LANES) {
+            SgFloats squares[4];
             SG_UNROLL
-            for (int c = 0; c < channels; c++) {
-                SgFloats difference = difference_at(scratch, offset, c, x, y);
-                square += difference * difference;
+            for (int n = 0; n < 4 * channels; n++) {
+                SgFloats difference = load_pixel(cells + x, shifts, n / 4, n % 4) -
+                                      load_pixel(cells + x, own, n / 4, n % 4);
+                squares[n % 4] =
+                    n < 4 ? difference * difference : squares[n % 4] + difference * difference;
             }
-            sg_store(&scratch->column_distances[MAX(y - PATCH_SIDE + 1, 0)][x],
-                     last[PATCH_SIDE - 2] + square);
-            SG_UNROLL
-            for (int k = PATCH_SIDE - 2; k > 0; k--)
-                last[k] = last[k - 1] + square;
-            last[0] = square;
+            SgFloats even = step_down(&offset->columns[v][0], squares[0], squares[2]);
+            SgFloats odd = step_down(&offset->columns[v][1], squares[1], squares[3]);
+            sg_store(offset->both_columns + x, even + odd);
+            sg_store(offset->odd_column + x, odd);
         }
     }
 }
 
-SG_INLINE void sum_weight_columns(Scratch *scratch, const Offset *offset, int spread)
+static void weigh_row(Offset *offsets, int count, const float *slopes, int vectors)
 {
-    /* Floats that are not negative order like their bits. */
-    SgInts least = (SgInts)sg_splat(offset->least), most = (SgInts)sg_splat(offset->most);
+    const SgInts least = (SgInts)sg_splat(SG_NLM_LEAST_BITS);
 
-    for (int x = 0; x < offset->width + 2 * spread; x += SG_LANES) {
-        SgFloats last[2 * SG_NLM_MAX_SPREAD] = {0};
-        for (int y = 0; y < offset->height + 2 * spread; y++) {
-            const float *row = &scratch->column_distances[y][x];
-            SgFloats distance = (sg_load(row) + sg_load(row + 1)) +
-                                (sg_load(row + 2) + sg_load(row + 3)) +
-                                (sg_load(row + 4) + sg_load(row + 5) + sg_load(row + 6));
-            SgFloats halvings =
-                distance * sg_load(&scratch->distance_scales[y][x]) - offset->allowance;
-            SgFloats weight = halve((SgFloats)sg_lesser(sg_greater((SgInts)halvings, least), most));
+    for (Offset *offset = offsets; offset < offsets + count; offset++) {
+        const SgInts most = (SgInts)sg_splat(offset->most);
+        const SgFloats start = sg_splat(offset->start);
 
-            sg_store(&scratch->column_weights[MAX(y - 2 * spread, 0)][x],
-                     last[2 * spread - 1] + weight);
-            SG_UNROLL
-            for (int k = 2 * spread - 1; k > 0; k--)
-                last[k] = last[k - 1] + weight;
-            last[0] = weight;
+        for (int x = 0; x < vectors * SG_LANES; x += SG_LANES) {
+            const float *both = offset->both_columns + x;
+            SgFloats distance = (sg_load(offset->odd_column + x) + sg_load(both + 1)) +
+                                (sg_load(both + 2) + sg_load(both + 3));
+            /* Against positive bounds, floats order like their bits. */
+            SgInts bits = (SgInts)(start - distance * sg_load(slopes + x));
+            SgFloats weight = (SgFloats) __builtin_convertvector(
+                (SgFloats)sg_lesser(sg_greater(bits, least), most), SgInts);
+
+            sg_store(offset->paired_weights + x, sg_load(offset->last_weights + x) + weight);
+            sg_store(offset->last_weights + x, weight);
         }
     }
 }
 
-SG_INLINE void add_offset(Scratch *scratch, Offset offset, int channels, int spread)
+SG_INLINE void add_row(const Offset *offsets, int count, const float *cells, Sums *row, int vectors,
+                       int channels)
 {
-    int margin = spread + SG_NLM_PATCH_RADIUS;
+    const int first = 4 * sg_nlm_first_written(channels);
 
-    sum_distance_columns(scratch, &offset, channels, spread);
-    sum_weight_columns(scratch, &offset, spread);
-    for (int x = 0; x < offset.width; x += SG_LANES) {
-        for (int y = 0; y < offset.height; y++) {
-            Sums *sums = &scratch->sums[x / SG_LANES][y];
-            SgFloats weight = sg_load(&scratch->column_weights[y][x]);
+    for (int v = 0, x = 0; v < vectors; v++, x += SG_LANES) {
+        SgFloats values[SG_MAX_COLORS * 4], total = row[v].total;
+        SgInts best = (SgInts)row[v].best;
+
+        SG_UNROLL
+        for (int n = first; n < 4 * channels; n++)
+            values[n] = row[v].values[n / 4][n % 4];
+        for (const Offset *offset = offsets; offset < offsets + count; offset++) {
+            SgFloats weight =
+                sg_load(offset->paired_weights + x) + sg_load(offset->paired_weights + x + 1);
             SG_UNROLL
-            for (int k = 1; k <= 2 * spread; k++)
-                weight += sg_load(&scratch->column_weights[y][x + k]);
-            SG_UNROLL
-            for (int c = 0; c < channels; c++)
-                sums->differences[c] +=
-                    weight * difference_at(scratch, &offset, c, x + margin, y + margin);
-            sums->total += weight;
-            sums->best = (SgFloats)sg_greater((SgInts)sums->best, (SgInts)weight);
+            for (int n = first; n < 4 * channels; n++)
+                values[n] += weight * load_pixel(cells + x, offset->shifts, n / 4, n % 4);
+            total += weight;
+            best = sg_greater(best, (SgInts)weight);
         }
+        SG_UNROLL
+        for (int n = first; n < 4 * channels; n++)
+            row[v].values[n / 4][n % 4] = values[n];
+        row[v].total = total;
+        row[v].best = (SgFloats)best;
     }
 }
 
-SG_INLINE void add_offset_at_spread(Scratch *scratch, Offset offset, int channels, int spread)
+/* The window starts a radius above and left of the margin. */
+static void find_shifts(int radius, int dx, int dy, int shifts[2])
 {
-    G_STATIC_ASSERT(SG_NLM_MAX_SPREAD == 2);
-    if (spread == 1)
-        add_offset(scratch, offset, channels, 1);
-    else
-        add_offset(scratch, offset, channels, 2);
+    for (int k = 0; k < 2; k++) {
+        int x = radius + dx + k;
+        shifts[k] = ((radius + dy) * SG_MAX_COLORS * 2 + x % 2) * HALF_ROW + x / 2;
+    }
+}
+
+SG_INLINE void add_run(Scratch *scratch, int count, int radius, SgRect part, int channels)
+{
+    const int vectors = sg_divide_up(part.width + 2 * SG_NLM_MARGIN, SG_LANES);
+    int own[2];
+
+    find_shifts(radius, 0, 0, own);
+    for (int j = -SG_NLM_MARGIN; j < part.height + SG_NLM_MARGIN; j++) {
+        const WindowRow *rows = &scratch->window[2 * (gsize)(j + SG_NLM_MARGIN)];
+
+        measure_row(scratch->offsets, count, rows[0][0][0], own, vectors, channels);
+        if (j >= 1)
+            weigh_row(scratch->offsets, count, scratch->slopes[j - 1], vectors);
+        if (j >= 2)
+            add_row(scratch->offsets, count, rows[-4][0][0] + SG_NLM_MARGIN, scratch->sums[j - 2],
+                    vectors, channels);
+    }
 }
 
 static void load_part(const SgWorker *worker, const SgNlmArgs *args, SgRect part)
 {
     Scratch *scratch = worker->scratch;
-    SgRect window = sg_rect_grow(part, sg_nlm_halo(args->radius, args->spread));
-    SgRect weighed = sg_rect_grow(part, args->spread);
+    SgRect window = sg_nlm_window(part, args->radius);
 
-    window.width = WINDOW_STRIDE; /* spare lanes then hold pixels, not slow denormals */
-    for (int c = 0; c < args->noisy.channels; c++) {
-        float scale = args->channel_scale[c];
-        sg_copy_window(worker->memory, &args->noisy, c, window, scratch->window[c][0],
-                       WINDOW_STRIDE);
-        for (int y = 0; y < window.height; y++) {
-            for (int x = 0; x < WINDOW_STRIDE; x++)
-                scratch->window[c][y][x] *= scale;
+    /* Spare lanes hold pixels and zeros, not slow denormals. */
+    memset(scratch->slopes, 0, sizeof *scratch - offsetof(Scratch, slopes));
+    for (int k = 0; k < window.height * args->noisy.channels; k++) {
+        const int c = k % args->noisy.channels, y = k / args->noisy.channels;
+        const float scale = args->channel_scale[c];
+
+        sg_copy_window(worker->memory, &args->noisy, c,
+                       (SgRect){window.x, window.y + y, 2 * HALF_ROW, 1}, scratch->row, 0);
+        for (gsize x = 0; x < HALF_ROW; x++) {
+            scratch->window[y][c][0][x] = scratch->row[2 * x] * scale;
+            scratch->window[y][c][1][x] = scratch->row[2 * x + 1] * scale;
         }
     }
-    memset(scratch->distance_scales, 0, sizeof *scratch - offsetof(Scratch, distance_scales));
-    for (int y = 0; y < weighed.height; y++) {
-        for (int x = 0; x < weighed.width; x++)
-            scratch->distance_scales[y][x] =
-                args->sharpness *
-                sg_nlm_distance_scale(worker->memory, args, weighed.x + x, weighed.y + y);
+    for (int j = 0; j <= part.height; j++) {
+        for (int i = 0; i <= part.width; i++)
+            scratch->slopes[j][i] = sg_nlm_slope(worker->memory, args, part.x + i, part.y + j);
+    }
+}
+
+SG_INLINE void store_part(const SgWorker *worker, const SgNlmArgs *args, SgRect part, int channels)
+{
+    const Scratch *scratch = worker->scratch;
+
+    for (int j = 0; j < part.height; j++) {
+        for (int i = 0; i < part.width; i++) {
+            const Sums *sums = &scratch->sums[j][i / SG_LANES];
+            const int lane = i % SG_LANES;
+            SgNlmSums cell = {.total = sums->total[lane], .best = sums->best[lane]};
+
+            for (int n = 0; n < 4 * channels; n++)
+                cell.values[n / 4][n % 4] = sums->values[n / 4][n % 4][lane];
+            sg_nlm_store(worker->memory, args, channels, &cell, part.x + i, part.y + j);
+        }
     }
 }
 
 void SG_VECTOR(nlm)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
     const SgNlmArgs *args = &command->nlm;
+    const int radius = args->radius, side = 2 * radius + 1;
     Scratch *scratch = worker->scratch;
-    Offset offset = {part.width, part.height, args->radius, .most = -SG_NLM_MIN_EXPONENT};
 
     load_part(worker, args, part);
-    for (offset.dy = -args->radius; offset.dy <= args->radius; offset.dy++) {
-        for (offset.dx = -args->radius; offset.dx <= args->radius; offset.dx++) {
-            SgNlmOffset terms = sg_nlm_offset(worker->memory, args, offset.dx, offset.dy);
-            offset.allowance = terms.expected * args->sharpness - terms.falloff;
-            offset.least = terms.falloff;
-            if (offset.dx == 0 && offset.dy == 0)
-                continue;
-            if (args->noisy.channels == 1)
-                add_offset_at_spread(scratch, offset, 1, args->spread);
-            else
-                add_offset_at_spread(scratch, offset, SG_MAX_COLORS, args->spread);
+    for (int first = 0; first < side * side; first += RUN) {
+        const int count = MIN(RUN, side * side - first);
+
+        for (int k = 0; k < count; k++) {
+            const int dx = (first + k) % side - radius, dy = (first + k) / side - radius;
+            const SgNlmOffset terms = sg_nlm_offset(worker->memory, args, dx, dy);
+
+            find_shifts(radius, dx, dy, scratch->offsets[k].shifts);
+            scratch->offsets[k].start = terms.start;
+            scratch->offsets[k].most = terms.most;
         }
+        if (args->noisy.channels == 1)
+            add_run(scratch, count, radius, part, 1);
+        else
+            add_run(scratch, count, radius, part, SG_MAX_COLORS);
     }
-    for (int y = 0; y < part.height; y++) {
-        for (int x = 0; x < part.width; x++) {
-            const Sums *sums = &scratch->sums[x / SG_LANES][y];
-            int lane = x % SG_LANES;
-            SgNlmSums pixel = {{sums->differences[0][lane], sums->differences[1][lane],
-                                sums->differences[2][lane]},
-                               sums->total[lane],
-                               sums->best[lane]};
-            sg_nlm_store(worker->memory, args, &pixel, part.x + x, part.y + y);
-        }
-    }
+    if (args->noisy.channels == 1)
+        store_part(worker, args, part, 1);
+    else
+        store_part(worker, args, part, SG_MAX_COLORS);
 }

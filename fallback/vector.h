@@ -17,7 +17,6 @@
 #define SG_MAX_LANES 16
 #define SG_PADDED(count) (((count) + SG_MAX_LANES - 1) / SG_MAX_LANES * SG_MAX_LANES)
 
-#define SG_UNROLL _Pragma("GCC unroll 16")
 #define SG_VECTOR(name) G_PASTE(G_PASTE(sg_##name, _), SG_ISA)
 
 SgStageFunc SG_VECTOR(unpack), SG_VECTOR(pack), SG_VECTOR(shrink), SG_VECTOR(grow),

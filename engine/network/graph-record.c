@@ -110,7 +110,8 @@ void sg_graph_record(const SgGraph *graph, SgProgram *program, SgOffset tables, 
                                .squares = tables + node->squares,
                                .winograd_squares = tables + node->winograd_squares,
                                .bias_factors = tables + node->factors,
-                               .relu = node->relu};
+                               .relu = node->relu,
+                               .goes_upward = n % 2};
 
         args.output = tensors[n] = new_tensor(graph, &needs, n, program, &pool);
         if (node->addend != SG_NO_NODE)

@@ -174,13 +174,19 @@ SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, i
     const int shift = args->cell - 1, i = x >> shift, j = y >> shift;
     const int place = (y & shift) * args->cell + (x & shift);
     const void *changes = sg_tensor_at(memory, &args->change, 0, i, j);
+    float results[SG_MAX_COLORS] = {0, 0, 0};
 
-    for (int c = 0; c < args->output.channels; c++) {
-        float limit = SG_MAX_CHANGE * *sg_at(memory, &args->level_map, c > 0, i, j);
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c >= args->output.channels)
+            continue;
+        float limit = SG_MAX_CHANGE * sg_get(memory, &args->level_map, c > 0, i, j);
         float change =
             sg_value_get(changes, args->change.precision, c * args->cell * args->cell + place);
-        *sg_at(memory, &args->output, c, x, y) =
-            *sg_at(memory, &args->noisy, c, x, y) +
-            args->gain[c > 0] * sg_clamp(change, -limit, limit);
+        results[c] = sg_get(memory, &args->noisy, c, x, y) +
+                     args->gain[c > 0] * sg_clamp(change, -limit, limit);
+    }
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < args->output.channels)
+            *sg_at(memory, &args->output, c, x, y) = results[c];
     }
 }

@@ -163,9 +163,12 @@ void compare_results(const Comparison *both, const SgCommand *command)
     case SG_STAGE_RESOLVE:
         compare_floats(both, &command->resolve.output, rounding);
         break;
-    case SG_STAGE_NLM:
-        compare_floats(both, &command->nlm.output, 10 * rounding);
+    case SG_STAGE_NLM: {
+        Comparison pixels = *both;
+        pixels.domain = command->nlm.output.rect;
+        compare_floats(&pixels, &command->nlm.output, 10 * rounding);
         break;
+    }
     case SG_STAGE_ENTER: {
         const SgTensor *output = &command->enter.output;
         Comparison scaled = *both;

@@ -8,7 +8,6 @@
 /* In place of the compiled kernels, so that these tests need no toolkit. */
 const SgKernelImage sg_kernel_image = {"kernels", 13};
 
-#define LAUNCH_TIMEOUT 702
 #define SETTINGS "quality=fast sigma=25"
 
 static const char *method = "method=nlm"; /* of the jobs below */
@@ -97,7 +96,7 @@ static void test_old_card(void)
 static void test_refused_kernels(void)
 {
     stand_in_reset()->refuses_kernels = TRUE;
-    assert_falls_back(TRUE, "*kernels*need CUDA 13*driver 580*error 209*");
+    assert_falls_back(TRUE, "*kernels need CUDA 13*driver 580*error 209*");
 }
 
 static void check_zeros(const char *settings)
@@ -202,11 +201,11 @@ static void check_lost_between_jobs(const char *settings)
 /* The card is lost for good, a launch times out, and memory runs out for a moment. */
 static void fail_call(int call)
 {
-    const SgCuResult failures[] = {SG_CU_UNKNOWN, LAUNCH_TIMEOUT, SG_CU_OUT_OF_MEMORY};
+    const SgCuResult failures[] = {SG_CU_UNKNOWN, SG_CU_LAUNCH_TIMEOUT, SG_CU_OUT_OF_MEMORY};
 
     for (gsize i = 0; i < G_N_ELEMENTS(failures); i++) {
         g_autofree char *note = g_strdup_printf(
-            "* could not *(CUDA error %d). Stillgrain uses the CPU instead.", failures[i]);
+            "* failed: *(CUDA error %d in cu*). Stillgrain uses the CPU instead.", failures[i]);
         StandIn *driver = stand_in_reset();
 
         driver->failing_call = call;

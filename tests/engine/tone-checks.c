@@ -1,4 +1,4 @@
-/* Denoising keeps colours, smooth ramps and faint stars. */
+/* Denoising keeps colours and their edges, smooth ramps and faint stars. */
 #include "tests/engine/checks.h"
 #include "tests/support/color.h"
 #include "tests/support/trial.h"
@@ -151,9 +151,30 @@ static void check_faint_stars(const char *settings)
     g_assert_cmpfloat(brightest(result, picture_bounds(result)), <, SKY + 5 * SKY_NOISE);
 }
 
+/* Both sides are equally bright, so only chroma shows where the edge is. */
+static void check_color_edge(const char *settings)
+{
+    const int side = 96, edge = side / 2;
+    const float step = 0.2F;
+    g_autoptr(Picture) clean = picture_new(side, side, 3, FALSE);
+
+    picture_fill(clean, picture_bounds(clean), 0.5F);
+    for (int i = 0; i < edge * side; i++) {
+        picture_at(clean, edge + i % edge, i / edge)[0] += step;
+        picture_at(clean, edge + i % edge, i / edge)[2] -= step;
+    }
+    g_autoptr(Picture) noisy = picture_new_noisy(clean, 15 * LEVEL, 1);
+    g_autoptr(Picture) result = denoise(noisy, settings, "");
+    double kept = picture_moments(result, (SgRect){edge, 0, 1, side}, 0).mean -
+                  picture_moments(result, (SgRect){edge - 1, 0, 1, side}, 0).mean;
+
+    g_assert_cmpfloat(kept / step, >, uses_patches(settings) ? 0.8 : 0.45);
+}
+
 void add_tone_checks(const char *device)
 {
     add_for_each_method("tones/wide-gamut", device, check_wide_gamut);
+    add_for_each_method("tones/color-edge", device, check_color_edge);
     add_for_each_method("tones/ramp", device, check_ramp);
     add_for_each_method("tones/faint-stars", device, check_faint_stars);
 }

@@ -1,0 +1,89 @@
+/* What every version of NLM's stage must agree on. Both gcc and nvcc compile this header.
+ *
+ * Patches are compared on every second pixel, as in Coupé et al. 2008: patch (i, j) has its centre
+ * at (2i, 2j). The four pixels of cell (i, j) share the weights of the four patches at its corners.
+ * Against a patch at every pixel, that is a quarter of the work. */
+#pragma once
+
+#include "engine/stages.h"
+
+#include <math.h>
+
+#define SG_NLM_MARGIN 2 /* the cells around a cell that its patches touch */
+
+/* A weight's logarithm is linear in the distance. Computing the float's bits, not its value, gives
+ * the power of two within 6%, which the result does not show. */
+#define SG_NLM_HALVING_BITS 0x1p23F
+#define SG_NLM_ONE_BITS (127 * SG_NLM_HALVING_BITS)
+#define SG_NLM_LEAST_BITS                                                                          \
+    (67 * SG_NLM_HALVING_BITS) /* keeps weighted pixels clear of denormals                         \
+                                */
+
+/* A cell itself gets the weight of its best match, but at least this. */
+#define SG_NLM_MIN_OWN_WEIGHT 0.04F
+
+/* The pixels that these cells read. */
+SG_INLINE SgRect sg_nlm_window(SgRect cells, int radius)
+{
+    return sg_rect_grow(sg_rect_multiply(sg_rect_grow(cells, SG_NLM_MARGIN), 2), radius);
+}
+
+/* What patch (i, j) takes from a weight's bits for each unit of its sum of squared differences. */
+SG_INLINE float sg_nlm_slope(uint8_t *memory, const SgNlmArgs *args, int i, int j)
+{
+    float deviation =
+        sg_read(memory, &args->noise_map, 0, 2 * i / SG_NLM_MAP_STEP, 2 * j / SG_NLM_MAP_STEP);
+    return SG_NLM_HALVING_BITS * args->sharpness / (deviation * deviation);
+}
+
+SG_INLINE SgNlmOffset sg_nlm_offset(uint8_t *memory, const SgNlmArgs *args, int dx, int dy)
+{
+    const SgNlmOffset *offsets = (const SgNlmOffset *)(memory + args->offsets);
+    return offsets[sg_offset_index(dx, dy, SG_NLM_MAX_RADIUS + 1)];
+}
+
+SG_INLINE float sg_nlm_weight(float distance, float slope, SgNlmOffset offset)
+{
+    union {
+        int32_t bits;
+        float value;
+    } weight = {
+        (int32_t)fminf(fmaxf(offset.start - distance * slope, SG_NLM_LEAST_BITS), offset.most)};
+    return weight.value;
+}
+
+SG_INLINE int sg_nlm_first_written(int channels)
+{
+    return channels > 1;
+}
+
+/* One cell's sums over its candidates. */
+typedef struct {
+    float values[SG_MAX_COLORS][4]; /* weighted, and times the channel's scale */
+    float total, best;
+} SgNlmSums;
+
+/* `channels` is that of args->noisy, for the caller to make a constant. */
+SG_INLINE void sg_nlm_store(uint8_t *memory, const SgNlmArgs *args, int channels,
+                            const SgNlmSums *sums, int i, int j)
+{
+    const float own = sums->best > SG_NLM_MIN_OWN_WEIGHT ? sums->best : SG_NLM_MIN_OWN_WEIGHT;
+    const float share = 1.0F / (float)(args->earlier_results + 1);
+    const int first = 4 * sg_nlm_first_written(channels);
+    float results[4 * SG_MAX_COLORS];
+
+    for (int n = first; n < 4 * channels; n++) {
+        const float scale = args->channel_scale[n / 4];
+        const float gain = scale > 0 ? 1 / ((sums->total + own) * scale) : 0;
+        float noisy = sg_read(memory, &args->noisy, n / 4, 2 * i + n % 2, 2 * j + n / 2 % 2);
+
+        results[n] = noisy + gain * (sums->values[n / 4][n % 4] - sums->total * (noisy * scale));
+    }
+    for (int n = first; n < 4 * channels; n++) {
+        const int x = 2 * i + n % 2, y = 2 * j + n / 2 % 2;
+        if (!sg_rect_contains(args->output.rect, x, y))
+            continue;
+        float *mean = sg_at(memory, &args->output, n / 4, x, y);
+        *mean = args->earlier_results ? *mean + share * (results[n] - *mean) : results[n];
+    }
+}
