@@ -12,9 +12,12 @@ from cold_start import time_new_process
 from contender import CORES, Contender, Seconds, list_launches
 from framework import frameworks_on
 from library import Engine, Pixels
+from limits import LIMITS, measure_limits
 from ours import Ours, all_of_ours
 from peers import bm3d_peers, nlm_peers
 from pictures import CAMERA_SETS, GAUSSIAN_SETS, SIGMA, add_noise, load_set, mean_psnr
+
+MAIN_KERNEL_PERCENT = 5
 
 
 def print_row(*cells: str) -> None:
@@ -96,6 +99,14 @@ def print_kernels(ours: list[Ours], picture: Pixels) -> None:
         )
 
 
+def print_limits(library: Path, ours: list[Ours]) -> None:
+    print_header("Time, %", *(f"{name}, %" for name in LIMITS))
+    for method in dict.fromkeys(entry.method for entry in ours):
+        for kernel, shares in measure_limits(library, method).items():
+            if shares[0] >= MAIN_KERNEL_PERCENT:
+                print_row(f"{method}, {kernel.removeprefix('sg_')}", *(f"{s:.0f}" for s in shares))
+
+
 def print_scaling(library: Path, ours: list[Ours], picture: Pixels, runs: int) -> None:
     counts = [count for count in (1, CORES // 2, CORES) if count > 0]
     print_header("1 thread, ms", *(f"{count} threads, speed per thread" for count in counts[1:]))
@@ -130,6 +141,7 @@ def parse_options() -> argparse.Namespace:
     add("--runs", type=int, default=5, help="for each median; 0 times nothing")
     add("--only", type=re.compile, default="", help="a pattern for the rows' names")
     add("--kernels", action="store_true", help="also gives our time on the GPU by kernel")
+    add("--limits", action="store_true", help="gives only our kernels' load on the card; needs ncu")
     add("--scaling", action="store_true", help="times only our gain from more threads")
     add("--small-jobs", action="store_true", help="times only new processes on each device")
     add("--json", type=Path, help="keeps the figures there, for chart.py")
@@ -155,6 +167,10 @@ def main() -> None:
         return
 
     ours = [entry for entry in all_of_ours(engine) if options.only.search(entry.name)]
+    if options.limits:
+        print_limits(options.library, ours)
+        return
+
     rivals = find_rivals("cpu" if engine.device == "cpu" else "cuda")
     peers = [peer for some in rivals.values() for peer in some if options.only.search(peer.name)]
     rgb = new_timing_picture(options.size[0], options.size[1], 3)
