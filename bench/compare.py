@@ -120,7 +120,7 @@ def print_scaling(library: Path, ours: list[Ours], picture: Pixels, runs: int) -
 
 def print_small_jobs(library: Path, runs: int) -> None:
     print_header("cpu, ms", "cuda, ms", "auto takes")
-    for width in (750, 1500, 2100, 3000):
+    for width in (600, 900, 1200, 1500, 3000):
         size = (width, width * 2 // 3)
         times = (
             np.median([time_new_process(library, device, size)[0] for _ in range(runs)])
@@ -156,15 +156,16 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
+    if options.small_jobs:  # before this process wakes the card, which would spare the others that
+        print_small_jobs(options.library, options.runs)
+        return
+
     engine = Engine(options.library, options.device)
     try:
         name = engine.denoise(np.zeros((8, 8, 1), np.uint8))[1].device_name.decode()
     except RuntimeError as error:
         raise SystemExit(f"{error} --device cpu measures the CPU.") from None
     print(name)
-    if options.small_jobs:
-        print_small_jobs(options.library, options.runs)
-        return
 
     ours = [entry for entry in all_of_ours(engine) if options.only.search(entry.name)]
     if options.limits:

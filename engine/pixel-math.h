@@ -115,8 +115,8 @@ SG_INLINE int sg_load_opponent(const void *pixel, SgFormat format, float opponen
         opponent[1] = (red - blue) * SG_RED_BLUE_GAIN;
         opponent[2] = ((red - green) + (blue - green)) * SG_GREEN_GAIN;
     }
-    return magnitude < SG_MAX_VALUE &&
-           (!format.has_alpha || sg_load_sample(pixel, format.type, format.colors) > 0);
+    float alpha = format.has_alpha ? sg_load_sample(pixel, format.type, format.colors) : 1;
+    return (magnitude < SG_MAX_VALUE) & (alpha > 0);
 }
 
 SG_INLINE uint8_t *sg_pixel_at(uint8_t *memory, const SgPixels *pixels, int x, int y)
@@ -193,27 +193,45 @@ SG_INLINE SgFormat sg_change_format(SgFormat format)
     return result;
 }
 
+SG_INLINE void sg_store_change(SgChange change, int colors, float *to)
+{
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < colors)
+            to[c] = change.opponent[c];
+    }
+    to[colors] = change.fine_luma;
+}
+
+/* What to add to each stored colour. */
+SG_INLINE void sg_change_to_samples(SgChange change, int colors, float grain, float *samples)
+{
+    float luma = change.opponent[0] - (grain > 0 ? sg_product(grain, change.fine_luma) : 0);
+
+    if (colors == 1) {
+        samples[0] = luma;
+        return;
+    }
+    float grey = sg_product(luma, SG_LUMA_GAIN);
+    float red_blue = sg_product(change.opponent[1], SG_RED_BLUE_GAIN);
+    float magenta = sg_product(change.opponent[2], SG_GREEN_GAIN);
+    samples[0] = grey + magenta + red_blue;
+    samples[1] = grey - 2 * magenta;
+    samples[2] = grey + magenta - red_blue;
+}
+
 SG_INLINE void sg_apply_change(const uint8_t *__restrict from, uint8_t *__restrict to,
                                SgFormat format, SgChange change, float grain)
 {
-    float unused[SG_MAX_COLORS], luma = change.opponent[0];
+    float unused[SG_MAX_COLORS], samples[SG_MAX_COLORS] = {0, 0, 0};
 
     if (!sg_load_opponent(from, format, unused)) {
         sg_copy_bytes(from, to, 0, sg_pixel_bytes(format));
         return;
     }
-    if (grain > 0)
-        luma -= sg_product(grain, change.fine_luma);
-
-    if (format.colors == 1) {
-        sg_add_to_sample(from, to, format.type, 0, luma);
-    } else {
-        float grey = sg_product(luma, SG_LUMA_GAIN);
-        float red_blue = sg_product(change.opponent[1], SG_RED_BLUE_GAIN);
-        float magenta = sg_product(change.opponent[2], SG_GREEN_GAIN);
-        sg_add_to_sample(from, to, format.type, 0, grey + magenta + red_blue);
-        sg_add_to_sample(from, to, format.type, 1, grey - 2 * magenta);
-        sg_add_to_sample(from, to, format.type, 2, grey + magenta - red_blue);
+    sg_change_to_samples(change, format.colors, grain, samples);
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < format.colors)
+            sg_add_to_sample(from, to, format.type, c, samples[c]);
     }
     sg_copy_bytes(from, to, format.colors * sg_sample_bytes(format.type), sg_pixel_bytes(format));
 }
@@ -232,13 +250,8 @@ SG_INLINE void sg_pack_pixel(uint8_t *memory, const SgPackArgs *args, int x, int
     if (args->grain > 0)
         change.fine_luma = change.opponent[0] - sg_coarse_luma_change(memory, args, x, y);
 
-    if (!args->writes_changes) {
+    if (args->writes_changes)
+        sg_store_change(change, format.colors, (float *)to);
+    else
         sg_apply_change(sg_pixel_at(memory, &args->input, x, y), to, format, change, args->grain);
-        return;
-    }
-    for (int c = 0; c < SG_MAX_COLORS; c++) {
-        if (c < format.colors)
-            ((float *)to)[c] = change.opponent[c];
-    }
-    ((float *)to)[format.colors] = change.fine_luma;
 }

@@ -51,7 +51,7 @@ static const SgCommand *current_command(const CpuBackend *cpu)
 static void start_command(CpuBackend *cpu, guint command)
 {
     cpu->command = command;
-    cpu->part_count = sg_cpu_part_count(current_command(cpu));
+    cpu->part_count = sg_cpu_part_count(current_command(cpu), cpu->thread_count);
     cpu->next_part = 0;
     g_atomic_int_inc(&cpu->commands_started);
     g_cond_broadcast(&cpu->has_work);
@@ -108,11 +108,12 @@ static gpointer work(gpointer data)
             continue;
         }
         const SgCommand *command = current_command(cpu);
-        int part = cpu->next_part++;
+        SgRect part = sg_cpu_part(command, cpu->thread_count, cpu->next_part++);
         cpu->running_parts++;
         g_mutex_unlock(&cpu->mutex);
 
-        cpu->stages->run[command->stage](&thread->worker, command, sg_cpu_part(command, part));
+        if (sg_rect_area(part) > 0)
+            cpu->stages->run[command->stage](&thread->worker, command, part);
 
         g_mutex_lock(&cpu->mutex);
         if (--cpu->running_parts == 0 && cpu->next_part == cpu->part_count)

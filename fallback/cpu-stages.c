@@ -1,5 +1,7 @@
 #include "fallback/cpu-stages.h"
 
+#define SLICES 4
+
 extern const SgCpuStages sg_stages_baseline, sg_stages_avx2, sg_stages_avx512;
 
 const SgCpuStages *sg_cpu_stages_get(int rank)
@@ -23,6 +25,7 @@ static SgRect first_part(const SgCommand *command)
 
     switch (command->stage) {
     case SG_STAGE_NOISE_MAP:
+        return (SgRect){domain.x, domain.y, SG_MAP_PART_WIDTH, SG_MAP_PART_HEIGHT};
     case SG_STAGE_MATCH:
     case SG_STAGE_FILTER:
         return (SgRect){domain.x, domain.y, SG_PATCH_PART_WIDTH, SG_PATCH_PART_HEIGHT};
@@ -36,26 +39,43 @@ static SgRect first_part(const SgCommand *command)
     }
 }
 
-int sg_cpu_part_count(const SgCommand *command)
+static int count_whole_parts(const SgCommand *command)
 {
     SgRect part = first_part(command);
     return sg_divide_up(sg_rect_right(command->domain) - part.x, part.width) *
            sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
 }
 
-SgRect sg_cpu_part(const SgCommand *command, int index)
+/* The last parts are cut into slices, so that the threads end together. */
+static int count_sliced_parts(const SgCommand *command, int threads)
+{
+    return MIN(threads - 1, count_whole_parts(command));
+}
+
+int sg_cpu_part_count(const SgCommand *command, int threads)
+{
+    return count_whole_parts(command) + (SLICES - 1) * count_sliced_parts(command, threads);
+}
+
+SgRect sg_cpu_part(const SgCommand *command, int threads, int index)
 {
     SgRect part = first_part(command);
     int rows = sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
+    int first_sliced = count_whole_parts(command) - count_sliced_parts(command, threads);
+    int slice = index - first_sliced, whole = slice < 0 ? index : first_sliced + slice / SLICES;
 
     /* Down the columns, so that threads at work together want different row locks. */
-    part.x += index / rows * part.width;
-    part.y += index % rows * part.height;
+    part.x += whole / rows * part.width;
+    part.y += whole % rows * part.height;
+    if (slice >= 0) {
+        part.height /= SLICES;
+        part.y += slice % SLICES * part.height;
+    }
     return sg_rect_intersect(part, command->domain);
 }
 
 void sg_cpu_run(const SgCpuStages *stages, const SgWorker *worker, const SgCommand *command)
 {
-    for (int i = 0; i < sg_cpu_part_count(command); i++)
-        stages->run[command->stage](worker, command, sg_cpu_part(command, i));
+    for (int i = 0; i < sg_cpu_part_count(command, 1); i++)
+        stages->run[command->stage](worker, command, sg_cpu_part(command, 1, i));
 }

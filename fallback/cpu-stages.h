@@ -13,6 +13,8 @@
  * working set in the second-level cache. */
 #define SG_PIXEL_PART_WIDTH 1024
 #define SG_PIXEL_PART_HEIGHT 24
+#define SG_MAP_PART_WIDTH 256
+#define SG_MAP_PART_HEIGHT 4
 #define SG_PATCH_PART_WIDTH 32
 #define SG_PATCH_PART_HEIGHT 12
 #define SG_NLM_PART_WIDTH 60
@@ -44,8 +46,9 @@ extern const SgCpuStages sg_reference_stages;
 /* The vector versions that this processor can run, fastest first; NULL past the last. */
 const SgCpuStages *sg_cpu_stages_get(int rank);
 
-int sg_cpu_part_count(const SgCommand *command);
-SgRect sg_cpu_part(const SgCommand *command, int index);
+/* How a command is shared among `threads`. A part may be empty. */
+int sg_cpu_part_count(const SgCommand *command, int threads);
+SgRect sg_cpu_part(const SgCommand *command, int threads, int index);
 
 /* Runs all parts on the calling thread. */
 void sg_cpu_run(const SgCpuStages *stages, const SgWorker *worker, const SgCommand *command);

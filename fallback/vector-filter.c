@@ -1,14 +1,33 @@
-/* BM3D's collaborative filter. In the 2D transforms a vector is one row of a patch. Each thread
- * adds into sums of its own, and merges them once per part; they are integers, so the order does
- * not matter. */
+/* BM3D's collaborative filter. In the 2D transforms a vector is one row of a patch, or of two
+ * abreast. Each thread adds into sums of its own, and merges them once per part; they are integers,
+ * so the order does not matter. */
 #include "fallback/vector.h"
 
 #include "engine/patch-math.h"
 
-typedef float SgLane __attribute__((vector_size(4 * SG_PATCH)));
-typedef int32_t IntRow __attribute__((vector_size(4 * SG_PATCH)));
+typedef float Row __attribute__((vector_size(4 * SG_PATCH)));
 typedef float UnalignedRow __attribute__((vector_size(4 * SG_PATCH), aligned(4)));
 typedef uint32_t UnalignedSums __attribute__((vector_size(4 * SG_PATCH), aligned(4)));
+
+/* SHUFFLE takes the indices of one patch's rows, and treats each patch alike. */
+#if SG_LANES > SG_PATCH
+#define ABREAST 2
+#define LEFT(i) ((i) + (i) / SG_PATCH * SG_PATCH)
+#define RIGHT(i) (LEFT(i) + SG_PATCH)
+#define EACH(f, a, b, c, d, e, g, h, i) f(a), f(b), f(c), f(d), f(e), f(g), f(h), f(i)
+#define SHUFFLE(a, b, ...)                                                                         \
+    __builtin_shufflevector(a, b, EACH(LEFT, __VA_ARGS__), EACH(RIGHT, __VA_ARGS__))
+#define JOIN(left, right) _mm512_insertf32x8(_mm512_castps256_ps512(left), right, 1)
+#define ROW_OF(v, patch) ((patch) ? _mm512_extractf32x8_ps(v, 1) : _mm512_castps512_ps256(v))
+#else
+#define ABREAST 1
+#define SHUFFLE __builtin_shufflevector
+#define JOIN(left, right) (left)
+#define ROW_OF(v, patch) (v)
+#endif
+
+typedef float SgLane __attribute__((vector_size(4 * SG_PATCH * ABREAST)));
+typedef int32_t LaneInts __attribute__((vector_size(sizeof(SgLane))));
 #include "engine/transforms.h"
 
 #define SPAN(references) (SG_MAX_REACH + ((references) - 8) * SG_MAX_STEP)
@@ -19,7 +38,7 @@ typedef uint32_t UnalignedSums __attribute__((vector_size(4 * SG_PATCH), aligned
 /* Spectra lie transposed: by horizontal frequency, with the vertical one across the lanes. */
 #define VECTORS (SG_PATCH_AREA / SG_LANES)
 typedef union {
-    SgLane rows[SG_PATCH];
+    Row rows[SG_PATCH];
     SgFloats vectors[VECTORS];
 } Stack[SG_MAX_GROUP];
 
@@ -42,37 +61,37 @@ SG_INLINE void transpose(SgLane v[SG_PATCH])
 
     SG_UNROLL
     for (int i = 0; i < SG_PATCH; i += 2) {
-        pairs[i] = __builtin_shufflevector(v[i], v[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
-        pairs[i + 1] = __builtin_shufflevector(v[i], v[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+        pairs[i] = SHUFFLE(v[i], v[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[i + 1] = SHUFFLE(v[i], v[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
     }
     SG_UNROLL
     for (int i = 0; i < SG_PATCH; i += 2) {
         int from = i / 4 * 4 + i / 2 % 2;
-        quads[i] = __builtin_shufflevector(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
-        quads[i + 1] =
-            __builtin_shufflevector(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+        quads[i] = SHUFFLE(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+        quads[i + 1] = SHUFFLE(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
     }
     SG_UNROLL
     for (int i = 0; i < SG_PATCH / 2; i++) {
-        v[i] = __builtin_shufflevector(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
-        v[i + 4] = __builtin_shufflevector(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+        v[i] = SHUFFLE(quads[i], quads[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        v[i + 4] = SHUFFLE(quads[i], quads[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
     }
 }
 
 SG_INLINE void load_spectra(const float *window, const int *corners, int size, SgBasis basis,
                             Stack spectra)
 {
-    for (int g = 0; g < size; g++) {
+    for (int g = 0; g < size; g += ABREAST) {
         SgLane v[SG_PATCH];
         SG_UNROLL
         for (int y = 0; y < SG_PATCH; y++)
-            v[y] = *(const UnalignedRow *)&window[corners[g] + y * STRIDE];
+            v[y] = JOIN(*(const UnalignedRow *)&window[corners[g] + y * STRIDE],
+                        *(const UnalignedRow *)&window[corners[g + 1] + y * STRIDE]);
         sg_transform(basis, v);
         transpose(v);
         sg_transform(basis, v);
         SG_UNROLL
-        for (int u = 0; u < SG_PATCH; u++)
-            spectra[g].rows[u] = v[u];
+        for (int k = 0; k < ABREAST * SG_PATCH; k++)
+            spectra[g + k / SG_PATCH].rows[k % SG_PATCH] = ROW_OF(v[k % SG_PATCH], k / SG_PATCH);
     }
 }
 
@@ -165,19 +184,26 @@ SG_INLINE void add_patches(Scratch *scratch, const int *corners, int size, SgBas
 
     for (int y = 0; y < SG_PATCH; y++)
         window[y] = scratch->window[y] * scale;
-    for (int g = 0; g < size; g++) {
+    for (int g = 0; g < size; g += ABREAST) {
         SgLane v[SG_PATCH];
         SG_UNROLL
         for (int u = 0; u < SG_PATCH; u++)
-            v[u] = scratch->spectra[g].rows[u];
+            v[u] = JOIN(scratch->spectra[g].rows[u], scratch->spectra[g + 1].rows[u]);
         sg_inverse_transform(basis, v);
         transpose(v);
         sg_inverse_transform(basis, v);
         SG_UNROLL
         for (int y = 0; y < SG_PATCH; y++)
-            *(UnalignedSums *)&scratch->removed[corners[g] + y * STRIDE] +=
-                (UnalignedSums) __builtin_convertvector(v[y] * window[y], IntRow);
-        scratch->weights[corners[g]] += weight;
+            v[y] = (SgLane) __builtin_convertvector(v[y] * window[y], LaneInts);
+        SG_UNROLL
+        for (int patch = 0; patch < ABREAST; patch++) {
+            const int corner = corners[g + patch];
+            SG_UNROLL
+            for (int y = 0; y < SG_PATCH; y++)
+                *(UnalignedSums *)&scratch->removed[corner + y * STRIDE] +=
+                    (UnalignedSums)ROW_OF(v[y], patch);
+            scratch->weights[corner] += weight;
+        }
     }
 }
 
@@ -250,9 +276,10 @@ void SG_VECTOR(filter)(const SgWorker *worker, const SgCommand *command, SgRect 
     gsize sum_bytes = sizeof(uint32_t) * STRIDE * window.height;
     Scratch *scratch = worker->scratch;
 
-    for (int k = 0; k < SG_PATCH_AREA; k++)
-        scratch->window[k / SG_PATCH][k % SG_PATCH] =
-            sg_window(k / SG_PATCH) * sg_window(k % SG_PATCH);
+    for (int y = 0; y < SG_PATCH; y++) {
+        for (int x = 0; x < ABREAST * SG_PATCH; x++)
+            scratch->window[y][x] = sg_window(y) * sg_window(x % SG_PATCH);
+    }
     for (int dy = -gap; dy <= gap; dy++) {
         for (int dx = -gap; dx <= gap; dx++)
             scratch->covariance_indices[GAPS * GAPS / 2 + dy * GAPS + dx] =

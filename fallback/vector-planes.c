@@ -6,11 +6,11 @@
 
 #define STRIDE (2 * SG_PIXEL_PART_WIDTH + 2 * SG_MAX_LANES)
 #define ROWS (2 * SG_PIXEL_PART_HEIGHT + SG_SHRINK_TAPS)
-G_STATIC_ASSERT(SG_PATCH_PART_WIDTH *SG_MAX_STEP + SG_PATCH <= STRIDE);
+G_STATIC_ASSERT(SG_MAP_PART_WIDTH *SG_MAX_STEP + SG_PATCH <= STRIDE);
 
 typedef struct {
     float window[ROWS][STRIDE];
-    float columns[STRIDE], rows[2][STRIDE];
+    float columns[STRIDE], rows[2][STRIDE], pairs[STRIDE];
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
@@ -62,6 +62,8 @@ void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect pa
     for (int i = 0; i < TAPS; i++)
         taps[0][i] = taps[1][TAPS - 1 - i] = sg_grow_tap(i - SG_GROW_RADIUS);
     for (int c = 0; c < args->fine.channels; c++) {
+        const float gain = args->gain[c], *grown = scratch->pairs + part.x % 2;
+
         sg_copy_window(worker->memory, &args->coarse, c, source, scratch->window[0], STRIDE);
         for (int y = part.y; y < sg_rect_bottom(part); y++) {
             float *fine = sg_at(worker->memory, &args->fine, c, part.x, y);
@@ -71,8 +73,12 @@ void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect pa
             for (int parity = 0; parity < 2; parity++)
                 convolve(scratch->columns, 1, taps[parity], TAPS, coarse.width,
                          scratch->rows[parity]);
-            for (int x = 0, from = part.x % 2; x < part.width; x++, from++)
-                fine[x] += args->gain[c] * scratch->rows[from & 1][from >> 1];
+            for (gsize x = 0; x < (gsize)coarse.width; x++) {
+                scratch->pairs[2 * x] = scratch->rows[0][x];
+                scratch->pairs[2 * x + 1] = scratch->rows[1][x];
+            }
+            for (int x = 0; x < part.width; x++)
+                fine[x] += gain * grown[x];
         }
     }
 }
