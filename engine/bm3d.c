@@ -220,7 +220,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 }
 
 const SgMethod sg_bm3d_method = {
-    .cpu_nanoseconds = {140, 450, 1200},
+    .cpu_nanoseconds = {115, 380, 1000},
     .uses_patches = TRUE,
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,

@@ -7,7 +7,8 @@
 #include "engine/self-check.h"
 #include "fallback/cpu-backend.h"
 
-#define CUDA_START_SECONDS 0.25
+/* What starting a card adds after the noise is measured, as `bench/run --small-jobs` shows it. */
+#define CUDA_START_SECONDS 0.08
 
 struct SgDevice {
     int choice;

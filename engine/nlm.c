@@ -126,7 +126,7 @@ static void fill_pass(const SgScale *scale, float covariance[][SIDE * SIDE], int
 
 static void fill_tables(const SgScale *scale, void *tables)
 {
-    float covariance[SG_MAX_COLORS][SIDE * SIDE];
+    float covariance[SG_MAX_COLORS][SIDE * SIDE] = {0};
 
     for (int c = 0; c < scale->profile->colors; c++)
         sg_spectrum_pixel_covariance(scale->profile->spectrum[c], scale->index, SIDE,

@@ -1,6 +1,7 @@
 #include "fallback/cpu-stages.h"
 
-#define SLICES 4
+#define SLICES 2
+G_STATIC_ASSERT(SG_CONVOLVE_PART_HEIGHT % (2 * SLICES) == 0);
 
 extern const SgCpuStages sg_stages_baseline, sg_stages_avx2, sg_stages_avx512;
 

@@ -127,6 +127,21 @@ SG_INLINE void sum_covariances(const Scratch *scratch, const float *covariances,
     }
 }
 
+/* By halves, since the rest of the group's work waits for it. */
+SG_INLINE float sum_lanes(SgFloats v)
+{
+    typedef float Four __attribute__((vector_size(16)));
+    union {
+        SgFloats all;
+        Four fours[SG_LANES / 4];
+    } lanes = {v};
+    Four sum = lanes.fours[0];
+
+    for (int i = 1; i < SG_LANES / 4; i++)
+        sum += lanes.fours[i];
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
 /* Leaves in `spectra` what is removed, times `size`. Returns the variance that is kept. */
 SG_INLINE float shrink(Scratch *scratch, const float *covariances, const SgMatch *matches,
                        float threshold, int size, gboolean wiener)
@@ -171,10 +186,7 @@ SG_INLINE float shrink(Scratch *scratch, const float *covariances, const SgMatch
         for (int g = 0; g < size; g++)
             scratch->spectra[g].vectors[k] = noisy[g];
     }
-    float total = 0;
-    for (int lane = 0; lane < SG_LANES; lane++)
-        total += kept[0][lane] + kept[1][lane];
-    return total * 2 / (float)size;
+    return sum_lanes(kept[0] + kept[1]) * 2 / (float)size;
 }
 
 SG_INLINE void add_patches(Scratch *scratch, const int *corners, int size, SgBasis basis,
@@ -268,6 +280,26 @@ static void merge(const SgWorker *worker, const uint32_t *own, SgRect window, co
     }
 }
 
+static void prefetch_row(uint8_t *memory, const SgPlanes *planes, int channel, SgRect window, int y)
+{
+    SgRect row = sg_rect_intersect((SgRect){window.x, window.y + y, window.width, 1}, planes->rect);
+
+    if (y >= window.height || row.height == 0 || channel == planes->channels)
+        return;
+    for (int x = row.x; x < sg_rect_right(row); x += SG_CACHE_LINE / sizeof(float))
+        __builtin_prefetch(sg_element(memory, planes, channel, x, row.y), 0, 2);
+}
+
+/* Rows are too short for the processor to foresee. So each group asks for one that merging, or the
+ * next channel, will need. */
+static void prefetch(uint8_t *memory, const SgFilterArgs *args, int c, SgRect window, int group)
+{
+    const SgPlanes *planes[] = {&args->removed, &args->weights, &args->noisy};
+    const int which = group % 3;
+
+    prefetch_row(memory, planes[which], c + (which == 2), window, group / 3);
+}
+
 void SG_VECTOR(filter)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
     const SgFilterArgs *args = &command->filter;
@@ -291,9 +323,11 @@ void SG_VECTOR(filter)(const SgWorker *worker, const SgCommand *command, SgRect 
             sg_copy_window(worker->memory, &args->pilot, c, window, scratch->pilot, STRIDE);
         memset(scratch->removed, 0, sum_bytes);
         memset(scratch->weights, 0, sum_bytes);
-        for (int j = part.y; j < sg_rect_bottom(part); j++) {
-            for (int i = part.x; i < sg_rect_right(part); i++)
+        for (int j = part.y, group = 0; j < sg_rect_bottom(part); j++) {
+            for (int i = part.x; i < sg_rect_right(part); i++) {
+                prefetch(worker->memory, args, c, window, group++);
                 filter_any_group(worker, args, window, c, i, j);
+            }
         }
         merge(worker, scratch->removed, window, &args->removed, c);
         merge(worker, scratch->weights, window, &args->weights, c);

@@ -6,6 +6,7 @@
 #include "engine/patch-math.h"
 
 #define BLOCK 8 /* horizontal offsets that share their loads */
+#define SHORT_BLOCK 3
 #define MAX_OFFSETS ((2 * SG_MAX_RADIUS + BLOCK) / BLOCK * BLOCK)
 #define MAX_SPAN (MAX_OFFSETS + SG_PATCH - 1) /* the columns that one reference reads */
 #define PHASE_FLOATS SG_PADDED(SG_PATCH_PART_WIDTH + MAX_SPAN / SG_MIN_STEP)
@@ -46,7 +47,7 @@ static void load_window(const SgWorker *worker, const SgMatchArgs *args, SgRect 
 }
 
 SG_INLINE void add_rows(const float *own, const int *own_columns, const float *other,
-                        const int *other_columns, int count, SgFloats sums[BLOCK])
+                        const int *other_columns, int count, int offsets, SgFloats sums[BLOCK])
 {
     for (int y = 0; y < count; y++, own += STRIDE, other += STRIDE) {
         SgFloats reference[SG_PATCH];
@@ -54,10 +55,10 @@ SG_INLINE void add_rows(const float *own, const int *own_columns, const float *o
         for (int x = 0; x < SG_PATCH; x++)
             reference[x] = sg_load(own + own_columns[x]);
         SG_UNROLL
-        for (int x = 0; x < SG_PATCH + BLOCK - 1; x++) {
+        for (int x = 0; x < SG_PATCH + offsets - 1; x++) {
             SgFloats candidate = sg_load(other + other_columns[x]);
             SG_UNROLL
-            for (int offset = 0; offset < BLOCK; offset++) {
+            for (int offset = 0; offset < offsets; offset++) {
                 if (x >= offset && x - offset < SG_PATCH) {
                     SgFloats difference = candidate - reference[x - offset];
                     sums[offset] += difference * difference;
@@ -67,28 +68,37 @@ SG_INLINE void add_rows(const float *own, const int *own_columns, const float *o
     }
 }
 
+SG_INLINE void measure_block(Scratch *scratch, const SgPatchGrid *grid, const float *own, int dy,
+                             int first, int offsets)
+{
+    const int last_rows = SG_PATCH - grid->step;
+    const int *own_columns = scratch->columns + grid->radius, *columns = scratch->columns + first;
+    const float *other = own + dy * (gssize)STRIDE;
+    SgFloats sums[BLOCK] = {0};
+
+    add_rows(own, own_columns, other, columns, last_rows, offsets, sums);
+    SG_UNROLL
+    for (int k = 0; k < offsets; k++)
+        scratch->distances[first + k] = scratch->last_band[first + k] + sums[k];
+    add_rows(own + last_rows * STRIDE, own_columns, other + last_rows * STRIDE, columns,
+             grid->step - last_rows, offsets, sums);
+    SG_UNROLL
+    for (int k = 0; k < offsets; k++)
+        scratch->last_band[first + k] = sums[k];
+}
+
 /* Fills `distances` for the references whose last band this is. */
 static void measure_band(Scratch *scratch, const SgPatchGrid *grid, int first_lane, int band,
                          int dy)
 {
-    int last_rows = SG_PATCH - grid->step;
-    int top = grid->radius + band * grid->step;
-    const int *own_columns = scratch->columns + grid->radius;
+    const float *own = scratch->window[grid->radius + band * grid->step] + first_lane;
+    const int offsets = 2 * grid->radius + 1;
 
-    for (int first = 0; first <= 2 * grid->radius; first += BLOCK) {
-        SgFloats sums[BLOCK] = {0};
-
-        add_rows(scratch->window[top] + first_lane, own_columns,
-                 scratch->window[top + dy] + first_lane, scratch->columns + first, last_rows, sums);
-        SG_UNROLL
-        for (int k = 0; k < BLOCK; k++)
-            scratch->distances[first + k] = scratch->last_band[first + k] + sums[k];
-        add_rows(scratch->window[top + last_rows] + first_lane, own_columns,
-                 scratch->window[top + last_rows + dy] + first_lane, scratch->columns + first,
-                 grid->step - last_rows, sums);
-        SG_UNROLL
-        for (int k = 0; k < BLOCK; k++)
-            scratch->last_band[first + k] = sums[k];
+    for (int first = 0; first < offsets; first += BLOCK) {
+        if (offsets - first > SHORT_BLOCK)
+            measure_block(scratch, grid, own, dy, first, BLOCK);
+        else
+            measure_block(scratch, grid, own, dy, first, SHORT_BLOCK);
     }
 }
 

@@ -157,11 +157,32 @@ static void check_hidden_color_has_no_say(const char *settings)
     g_assert_cmpfloat(sqrt(rim_error / rim_count), <, 7.5 * LEVEL);
 }
 
+static void check_alpha_keeps_its_bits(const char *settings)
+{
+    const uint16_t infinite_half = 0x7C00;
+    g_autoptr(Picture) as_float = picture_new(20, 6, 3, TRUE);
+
+    for (int i = 0; i < 20 * 6 * 4; i++)
+        picture_at(as_float, 0, 0)[i] = (float)(1 + i * 37 % 101) / 101;
+    for (SgSampleType type = SG_SAMPLE_U8; type <= SG_SAMPLE_DOUBLE; type++) {
+        g_autoptr(Picture) noisy = picture_convert(as_float, type);
+        const gsize bytes = sg_sample_bytes(type);
+
+        if (type == SG_SAMPLE_HALF)
+            ((uint16_t *)noisy->samples)[3] = infinite_half;
+        g_autoptr(Picture) result = denoise(noisy, settings, "sigma=25");
+        for (gsize at = 3 * bytes; at < picture_bytes(noisy); at += 4 * bytes)
+            g_assert_cmpmem((char *)result->samples + at, bytes, (char *)noisy->samples + at,
+                            bytes);
+    }
+}
+
 void add_value_checks(const char *device)
 {
     add_for_each_method("values/bad-numbers", device, check_bad_numbers_stay_put);
     add_for_each_method("values/high-dynamic-range", device, check_high_dynamic_range);
     add_for_each_method("values/shadows", device, check_shadows_keep_their_mean);
     add_for_each_method("values/grey", device, check_grey_in_every_format);
+    add_for_each_method("values/alpha", device, check_alpha_keeps_its_bits);
     add_for_each_method("values/hidden-color", device, check_hidden_color_has_no_say);
 }
