@@ -4,8 +4,8 @@ import csv
 import subprocess
 from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
 
-import numpy as np
 from cold_start import command_for
 
 NANOSECONDS = "gpu__time_duration.sum"
@@ -33,7 +33,7 @@ def measure_limits(library: Path, method: str) -> dict[str, list[float]]:
     return {
         kernel: [
             100 * sum(launches[NANOSECONDS]) / total,
-            *(np.average(launches[m], weights=launches[NANOSECONDS]) for m in LIMITS.values()),
+            *(fmean(launches[metric], launches[NANOSECONDS]) for metric in LIMITS.values()),
         ]
         for kernel, launches in values.items()
     }

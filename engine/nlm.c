@@ -12,8 +12,7 @@
 
 /* docs/architecture.md says how these were chosen. */
 #define CHROMA_SAY 4.0F             /* in a distance, for each independent sample */
-#define COARSE_CHROMA_STRENGTH 1.5F /* against blotches; at full size it would blur colour edges   \
-                                     */
+#define COARSE_CHROMA_STRENGTH 1.5F /* at full size this would blur colour edges */
 #define FALLOFF 0.021F              /* halvings of the weight per squared pixel of offset */
 #define COARSE_SHARPENING 1.8F      /* a smaller picture has more detail in a patch */
 
