@@ -33,17 +33,18 @@ G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
         g_assert_not_reached();                                                                    \
     }
 
-G_NO_INLINE static void load_samples(const void *restrict from, SgFormat format, int count,
-                                     float *restrict samples)
+SG_INLINE void load_samples(const void *restrict from, SgSampleType type, int count,
+                            float *restrict samples)
 {
-    WITH_TYPE(format, for (int i = 0; i < count; i++) samples[i] = sg_load_sample(from, type, i))
+    for (int i = 0; i < count; i++)
+        samples[i] = sg_load_sample(from, type, i);
 }
 
-G_NO_INLINE static void add_to_samples(const void *restrict from, void *restrict to,
-                                       SgFormat format, int count, const float *restrict changes)
+SG_INLINE void add_to_samples(const void *restrict from, void *restrict to, SgSampleType type,
+                              int count, const float *restrict changes)
 {
-    WITH_TYPE(format,
-              for (int i = 0; i < count; i++) sg_add_to_sample(from, to, type, i, changes[i]))
+    for (int i = 0; i < count; i++)
+        sg_add_to_sample(from, to, type, i, changes[i]);
 }
 
 /* Leaves the row in scratch->opponent. Returns FALSE if a pixel is missing. */
@@ -53,7 +54,7 @@ SG_INLINE gboolean load_row(Scratch *scratch, const void *row, SgFormat format, 
     const SgFormat floats = {SG_SAMPLE_FLOAT, format.colors, format.has_alpha, format.is_linear};
     int usable = 0;
 
-    load_samples(row, format, width * channels, scratch->samples);
+    WITH_TYPE(format, load_samples(row, type, width * channels, scratch->samples))
     for (gsize x = 0; x < (gsize)width; x++) {
         float opponent[SG_MAX_COLORS];
         usable += sg_load_opponent(&scratch->samples[x * channels], floats, opponent);
@@ -147,7 +148,7 @@ SG_INLINE void pack_row(const SgWorker *worker, const SgPackArgs *args, SgRect r
         if (format.has_alpha)
             scratch->samples[x * channels + format.colors] = 0;
     }
-    add_to_samples(from, to, format, row.width * channels, scratch->samples);
+    WITH_TYPE(format, add_to_samples(from, to, type, row.width * channels, scratch->samples))
     if (format.has_alpha && format.type == SG_SAMPLE_HALF) { /* the sum clamps an infinite one */
         for (gsize i = format.colors; i < width * channels; i += channels)
             ((uint16_t *)to)[i] = ((const uint16_t *)from)[i];
