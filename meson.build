@@ -21,15 +21,17 @@ base_dep = declare_dependency(
   ],
 )
 
-subdir('engine')
+subdir('base')
+subdir('stages')
 subdir('fallback')
 subdir('cuda')
+subdir('engine')
 
 # All but the compiled kernels, in whose place tests link a dummy.
 core_dep = declare_dependency(
   link_with: static_library(
     'stillgrain-core',
-    engine_sources + fallback_sources + cuda_sources,
+    base_sources + stages_sources + engine_sources + fallback_sources + cuda_sources,
     link_with: vector_libraries,
     dependencies: base_dep,
   ),
@@ -39,7 +41,6 @@ stillgrain_dep = declare_dependency(link_whole: kernels_library, dependencies: c
 
 subdir('ui/preview')
 subdir('bench')
-subdir('tests')
 
 gimp_dep = dependency('gimpui-3.0', required: get_option('plugin'), include_type: 'system')
 if gimp_dep.found()
@@ -51,9 +52,13 @@ if gimp_dep.found()
   plug_in_dir = plug_ins_dir / 'stillgrain'
   locale_dir = plug_in_dir / 'locale'
   subdir('po')
+  subdir('gimp')
+  subdir('operation')
+  subdir('batch')
   subdir('ui')
+  subdir('command')
   subdir('plugin')
   subdir('packaging')
   subdir('bench/gimp')
-  subdir('tests/gimp')
 endif
+subdir('tests')

@@ -1,7 +1,7 @@
-#include "engine/allocate.h"
+#include "base/allocate.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
+#include "base/error.h"
+#include "base/i18n.h"
 
 void *sg_allocate(gsize bytes, GError **error)
 {

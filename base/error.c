@@ -1,4 +1,4 @@
-#include "engine/error.h"
+#include "base/error.h"
 
 GQuark sg_error_quark(void)
 {

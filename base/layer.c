@@ -1,7 +1,7 @@
-#include "engine/layer.h"
+#include "base/layer.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
+#include "base/error.h"
+#include "base/i18n.h"
 
 gboolean sg_layer_check(const SgLayer *layer, GError **error)
 {

@@ -1,7 +1,7 @@
 /* How the engine gets at pixels. It calls these functions only on the thread that called it. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
-#include "plugin/batch/announcer.h"
+#include "batch/announcer.h"
 
-#include "plugin/batch/events.h"
-#include "plugin/batch/paths.h"
+#include "batch/events.h"
+#include "batch/formats/paths.h"
 
 #include <stdio.h>
 #include <stdlib.h>

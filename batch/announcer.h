@@ -1,8 +1,8 @@
 /* The sending side of events.h. */
 #pragma once
 
-#include "plugin/batch/progress.h"
-#include "plugin/batch/report.h"
+#include "batch/progress.h"
+#include "batch/report.h"
 
 /* NULL unless the command has started this GIMP. */
 const SgWatcher *sg_announcer_get(void);

@@ -1,9 +1,9 @@
 #define _XOPEN_SOURCE 700
 
-#include "plugin/batch/claim.h"
+#include "batch/claim.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/paths.h"
+#include "base/i18n.h"
+#include "batch/formats/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
-#include "plugin/batch/plan.h"
+#include "batch/plan.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/paths.h"
+#include "base/i18n.h"
+#include "batch/formats/paths.h"
 
 #include <errno.h>
 #include <gio/gio.h>

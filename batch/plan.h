@@ -1,7 +1,7 @@
 /* From the files and folders that were named to a list of inputs and their outputs. */
 #pragma once
 
-#include "plugin/batch/item.h"
+#include "batch/formats/item.h"
 
 typedef struct {
     const char *const *inputs; /* paths or file: URIs; ends with NULL */

@@ -1,6 +1,6 @@
-#include "plugin/batch/progress.h"
+#include "batch/progress.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #include <libgimp/gimp.h>
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "plugin/batch/report.h"
+#include "batch/report.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/paths.h"
+#include "base/i18n.h"
+#include "batch/formats/paths.h"
 
 /* For each message. All that failed are named. */
 #define MAX_NAMES 10

@@ -1,7 +1,7 @@
 /* What a batch did, for people and for programs. */
 #pragma once
 
-#include "plugin/batch/item.h"
+#include "batch/formats/item.h"
 
 typedef struct {
     GPtrArray *items;

@@ -1,13 +1,13 @@
-#include "plugin/batch/run.h"
+#include "batch/run.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/profile.h"
-#include "plugin/apply.h"
-#include "plugin/batch/claim.h"
-#include "plugin/batch/export.h"
-#include "plugin/batch/paths.h"
-#include "plugin/target.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "batch/claim.h"
+#include "batch/formats/export.h"
+#include "batch/formats/paths.h"
+#include "engine/engine.h"
+#include "gimp/apply.h"
+#include "gimp/target.h"
 
 #include <glib/gstdio.h>
 

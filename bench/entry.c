@@ -1,6 +1,7 @@
 /* The engine behind one plain function, for the benchmark's Python to call. */
-#include "engine/device-backend.h"
-#include "engine/memory-layer.h"
+#include "engine/engine.h"
+#include "engine/run/device-backend.h"
+#include "engine/run/memory-layer.h"
 #include "fallback/cpu-backend.h"
 
 #include <gmodule.h>

@@ -1,8 +1,8 @@
 #define _POSIX_C_SOURCE 200809L
 
-#include "plugin/command/headless.h"
+#include "command/headless.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #include <gio/gio.h>
 #include <signal.h>

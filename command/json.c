@@ -1,4 +1,4 @@
-#include "plugin/command/json.h"
+#include "command/json.h"
 
 static void append_string(GString *json, const char *text)
 {

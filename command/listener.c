@@ -1,8 +1,8 @@
-#include "plugin/command/listener.h"
+#include "command/listener.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/claim.h"
-#include "plugin/batch/events.h"
+#include "base/i18n.h"
+#include "batch/claim.h"
+#include "batch/events.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The receiving side of plugin/batch/events.h: shows a batch on the terminal as it goes. */
+/* The receiving side of batch/events.h: shows a batch on the terminal as it goes. */
 #pragma once
 
 #include <glib.h>

@@ -1,12 +1,12 @@
 /* stillgrain IN... OUT [--setting value ...]: a front to the batch procedure in headless GIMP. */
-#include "engine/device.h"
-#include "engine/i18n.h"
-#include "plugin/batch/events.h"
-#include "plugin/batch/paths.h"
-#include "plugin/command/headless.h"
-#include "plugin/command/json.h"
-#include "plugin/command/listener.h"
-#include "plugin/command/script.h"
+#include "base/i18n.h"
+#include "batch/events.h"
+#include "batch/formats/paths.h"
+#include "command/headless.h"
+#include "command/json.h"
+#include "command/listener.h"
+#include "command/script.h"
+#include "engine/engine.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

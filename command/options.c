@@ -1,10 +1,9 @@
-#include "plugin/command/options.h"
+#include "command/options.h"
 
-#include "engine/i18n.h"
-#include "engine/preset.h"
-#include "engine/profile.h"
-#include "plugin/batch/file-format.h"
-#include "plugin/batch/paths.h"
+#include "base/i18n.h"
+#include "batch/formats/file-format.h"
+#include "batch/formats/paths.h"
+#include "engine/engine.h"
 
 /* What is checked only once all is read. */
 typedef struct {

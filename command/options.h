@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/settings.h"
+#include "engine/engine.h"
 
 typedef struct {
     GStrv inputs; /* at least one, unless one of the last two below is set */

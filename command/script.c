@@ -1,7 +1,7 @@
-#include "plugin/command/script.h"
+#include "command/script.h"
 
-#include "plugin/batch/events.h"
-#include "plugin/batch/paths.h"
+#include "batch/events.h"
+#include "batch/formats/paths.h"
 
 #include <string.h>
 

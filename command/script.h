@@ -1,7 +1,7 @@
 /* The Script-Fu program that calls the batch procedure. */
 #pragma once
 
-#include "plugin/command/options.h"
+#include "command/options.h"
 
 /* The program holds nothing that the user typed. It takes that from the variables which this adds
  * to `environment`, so that no quoting can go wrong. */

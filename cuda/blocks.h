@@ -1,7 +1,7 @@
 /* How each kernel's thread block is shaped. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/nlm-math.h"
+#include "stages/nlm-math.h"
 
 #define SG_WARP 32
 #define SG_MAX_SHARED_BYTES 65536 /* what every card from sm_75 up gives a block */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 SG_KERNEL(sg_convolve, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)
 {

@@ -4,7 +4,7 @@
 
 #include "cuda/kernel.cuh"
 #include "cuda/tensor-cores.cuh"
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 namespace convolve
 {

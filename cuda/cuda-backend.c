@@ -2,11 +2,11 @@
  * slots share scratch memory, and an event keeps them in order. */
 #include "cuda/cuda-backend.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
 #include "cuda/driver.h"
 #include "cuda/kernel-image.h"
 #include "cuda/launch.h"
-#include "engine/error.h"
-#include "engine/i18n.h"
 
 #define TILE_PX 2048
 #define BUDGET_BYTES ((gsize)768 << 20)

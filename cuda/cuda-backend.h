@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backend.h"
+#include "stages/backend.h"
 
 /* Starts the card with this number. Fails with SG_ERROR_NO_DRIVER where there is no driver or no
  * card. */

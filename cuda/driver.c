@@ -1,8 +1,8 @@
 #include "cuda/driver.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
 #include "cuda/kernel-image.h"
-#include "engine/error.h"
-#include "engine/i18n.h"
 
 #include <gmodule.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 #define SG_ELEMENT_KERNEL(stage, function)                                                         \
     SG_KERNEL(sg_##stage, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)                         \

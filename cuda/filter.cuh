@@ -4,10 +4,10 @@
 #pragma once
 
 #include "cuda/copy.cuh"
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 typedef float SgLane;
-#include "engine/transforms.h"
+#include "stages/transforms.h"
 
 namespace filter
 {

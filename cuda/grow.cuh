@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
-#include "engine/plane-math.h"
+#include "stages/plane-math.h"
 
 SG_KERNEL(sg_grow, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cuda/copy.cuh"
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 namespace match
 {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cuda/copy.cuh"
-#include "engine/nlm-math.h"
+#include "stages/nlm-math.h"
 
 namespace nlm
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/copy.cuh"
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 SG_KERNEL(sg_resolve, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)
 {

@@ -2,8 +2,8 @@
  * the next command, so no thread directs the others. */
 #include "fallback/cpu-backend.h"
 
-#include "engine/allocate.h"
-#include "engine/i18n.h"
+#include "base/allocate.h"
+#include "base/i18n.h"
 
 #define TILE_PX 1536
 #define SPIN_MICROSECONDS 1000

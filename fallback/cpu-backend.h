@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/backend.h"
 #include "fallback/cpu-stages.h"
+#include "stages/backend.h"
 
 /* Its results do not depend on the number of threads. */
 SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads);

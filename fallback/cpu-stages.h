@@ -1,7 +1,7 @@
-/* The stages of engine/stages.h as functions for a CPU. */
+/* The stages of stages/stages.h as functions for a CPU. */
 #pragma once
 
-#include "engine/stages.h"
+#include "stages/stages.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* BM3D's stages by their definitions. */
 #include "fallback/reference.h"
 
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 static int32_t candidate_key(uint8_t *memory, const SgMatchArgs *args, int i, int j, int dx, int dy)
 {

@@ -1,7 +1,7 @@
 /* Convolutions by their definitions, in either precision. */
 #include "fallback/reference.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 #define PART_CELLS ((gsize)SG_CONVOLVE_PART_WIDTH * SG_CONVOLVE_PART_HEIGHT)
 

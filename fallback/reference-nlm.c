@@ -1,7 +1,7 @@
 /* Non-local means by its definition. */
 #include "fallback/reference.h"
 
-#include "engine/nlm-math.h"
+#include "stages/nlm-math.h"
 
 typedef struct {
     float patch_weights[SG_NLM_PART_HEIGHT + 1][SG_NLM_PART_WIDTH + 1];

@@ -1,7 +1,7 @@
 /* The table of reference stages, and those that the shared headers define element by element. */
 #include "fallback/reference.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 static void grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
 {

@@ -4,7 +4,7 @@
  * it, so the bits do not depend on where the tensor ends. */
 #include "fallback/vector.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 #define VECTORS (SG_BLOCK / SG_LANES)
 #define ROWS (12 / VECTORS) /* of a product, whose sums fill 12 registers */

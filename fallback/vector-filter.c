@@ -3,7 +3,7 @@
  * so the order does not matter. */
 #include "fallback/vector.h"
 
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 typedef float Row __attribute__((vector_size(4 * SG_PATCH)));
 typedef float UnalignedRow __attribute__((vector_size(4 * SG_PATCH), aligned(4)));
@@ -28,7 +28,7 @@ typedef uint32_t UnalignedSums __attribute__((vector_size(4 * SG_PATCH), aligned
 
 typedef float SgLane __attribute__((vector_size(4 * SG_PATCH * ABREAST)));
 typedef int32_t LaneInts __attribute__((vector_size(sizeof(SgLane))));
-#include "engine/transforms.h"
+#include "stages/transforms.h"
 
 #define SPAN(references) (SG_MAX_REACH + ((references) - 8) * SG_MAX_STEP)
 #define STRIDE (SG_PADDED(SPAN(SG_PATCH_PART_WIDTH)) | SG_MAX_LANES) /* an odd number of lines */

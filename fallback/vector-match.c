@@ -3,7 +3,7 @@
  * its own reference and the one above. */
 #include "fallback/vector.h"
 
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 #define BLOCK 8 /* horizontal offsets that share their loads */
 #define SHORT_BLOCK 3

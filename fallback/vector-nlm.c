@@ -3,7 +3,7 @@
  * afresh for each patch: a sliding sum would make its bits depend on where the part begins. */
 #include "fallback/vector.h"
 
-#include "engine/nlm-math.h"
+#include "stages/nlm-math.h"
 
 #define RUN 7
 #define CELLS (SG_NLM_PART_WIDTH + 2 * SG_NLM_MARGIN)

@@ -3,7 +3,7 @@
  * again by the shared code, whose bits these steps also give. */
 #include "fallback/vector.h"
 
-#include "engine/pixel-math.h"
+#include "stages/pixel-math.h"
 
 #define STRIDE (SG_PIXEL_PART_WIDTH + SG_MAX_LANES)
 #define GRAIN_SIDE (2 * SG_GRAIN_RADIUS + 1)

@@ -1,8 +1,8 @@
 /* The separable filters: each sums down the columns of a window, then along the row. */
 #include "fallback/vector.h"
 
-#include "engine/patch-math.h"
-#include "engine/plane-math.h"
+#include "stages/patch-math.h"
+#include "stages/plane-math.h"
 
 #define STRIDE (2 * SG_PIXEL_PART_WIDTH + 2 * SG_MAX_LANES)
 #define ROWS (2 * SG_PIXEL_PART_HEIGHT + SG_SHRINK_TAPS)

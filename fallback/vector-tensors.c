@@ -2,7 +2,7 @@
  * cannot alias. */
 #include "fallback/vector.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 void SG_VECTOR(enter)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {

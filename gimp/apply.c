@@ -1,10 +1,9 @@
-#include "plugin/apply.h"
+#include "gimp/apply.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/measure.h"
-#include "engine/pipeline.h"
-#include "plugin/pixels.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "engine/engine.h"
+#include "gimp/pixels.h"
 
 /* A plug-in inherits the size of GIMP's tile cache, and would fill it with a second copy of the
  * image. Each tile passes through once, so a small cache loses nothing. */

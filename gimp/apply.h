@@ -1,8 +1,8 @@
 /* Denoising one drawable for good. Call from the plug-in's main thread only. */
 #pragma once
 
-#include "engine/device.h"
-#include "engine/geometry.h"
+#include "base/geometry.h"
+#include "engine/engine.h"
 
 #include <libgimp/gimp.h>
 

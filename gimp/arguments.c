@@ -1,7 +1,7 @@
-#include "plugin/arguments.h"
+#include "gimp/arguments.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
+#include "base/error.h"
+#include "base/i18n.h"
 
 static GimpChoice *choice_new(const SgChoice *choices)
 {

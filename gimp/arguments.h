@@ -1,7 +1,7 @@
 /* The settings table as arguments of a GIMP procedure. */
 #pragma once
 
-#include "engine/settings.h"
+#include "engine/engine.h"
 
 #include <libgimp/gimp.h>
 

@@ -1,8 +1,8 @@
-#include "plugin/editable.h"
+#include "gimp/editable.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "plugin/operation/names.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "gimp/names.h"
 
 #include <errno.h>
 

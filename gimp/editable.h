@@ -2,7 +2,7 @@
  * Call from the plug-in's main thread only. */
 #pragma once
 
-#include "engine/profile.h"
+#include "engine/engine.h"
 
 #include <libgimp/gimp.h>
 

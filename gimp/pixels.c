@@ -1,7 +1,7 @@
-#include "plugin/pixels.h"
+#include "gimp/pixels.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
+#include "base/error.h"
+#include "base/i18n.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* GEGL buffers as the engine's readers and writers. Pixels keep the buffer's own format. */
 #pragma once
 
-#include "engine/layer.h"
+#include "base/layer.h"
 
 #include <gegl.h>
 

@@ -1,7 +1,7 @@
-#include "plugin/target.h"
+#include "gimp/target.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
+#include "base/error.h"
+#include "base/i18n.h"
 
 /* What passes its lock on to `item`: a mask's layer, or a layer's group. */
 static GimpItem *owner_of(GimpItem *item)

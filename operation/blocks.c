@@ -1,7 +1,7 @@
-#include "plugin/operation/blocks.h"
+#include "operation/blocks.h"
 
-#include "engine/allocate.h"
-#include "engine/plan.h"
+#include "base/allocate.h"
+#include "engine/run/plan.h"
 
 #include <string.h>
 

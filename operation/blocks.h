@@ -2,8 +2,8 @@
  * the chunk. So work is done in blocks of many cells, and chunks are served from the cells. */
 #pragma once
 
-#include "plugin/operation/cells.h"
-#include "plugin/operation/runner.h"
+#include "operation/cells.h"
+#include "operation/runner.h"
 
 /* The blocks that `rect` touches. With sg_blocks_reach() around it, all that may be read for it. */
 SgRect sg_blocks_around(const SgLayer *layer, SgRect rect);

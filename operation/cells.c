@@ -1,4 +1,4 @@
-#include "plugin/operation/cells.h"
+#include "operation/cells.h"
 
 typedef struct {
     int x, y;

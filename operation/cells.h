@@ -2,7 +2,7 @@
  * used longest ago make room. Any thread may call these. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "plugin/operation/log.h"
+#include "operation/log.h"
 
 void sg_log_once(const char *format, ...)
 {

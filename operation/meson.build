@@ -7,7 +7,7 @@ gegl_dep = dependency('gegl-0.4', include_type: 'system')
 operation_dep = declare_dependency(
   link_with: static_library(
     'stillgrain-operation',
-    '../pixels.c',
+    pixels_source,
     'blocks.c',
     'cells.c',
     'log.c',

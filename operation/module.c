@@ -1,6 +1,6 @@
 /* The entry points that GLib and GEGL look for in the operation's library. */
-#include "engine/i18n.h"
-#include "plugin/operation/operation.h"
+#include "base/i18n.h"
+#include "operation/operation.h"
 
 /* Threads and timers may outlive every node, so GEGL must not unload the code. */
 G_MODULE_EXPORT const char *g_module_check_init(GModule *module)

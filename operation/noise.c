@@ -1,8 +1,8 @@
-#include "plugin/operation/noise.h"
+#include "operation/noise.h"
 
-#include "engine/i18n.h"
-#include "plugin/operation/log.h"
-#include "plugin/pixels.h"
+#include "base/i18n.h"
+#include "gimp/pixels.h"
+#include "operation/log.h"
 
 static void use_float(SgNoise *noise, int colors, gboolean is_linear)
 {

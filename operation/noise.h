@@ -1,7 +1,7 @@
 /* Which noise the operation assumes, and in which pixel format it therefore works. */
 #pragma once
 
-#include "engine/profile.h"
+#include "engine/engine.h"
 
 #include <babl/babl.h>
 

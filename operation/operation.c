@@ -1,11 +1,11 @@
-#include "plugin/operation/operation.h"
+#include "operation/operation.h"
 
-#include "engine/i18n.h"
-#include "plugin/operation/blocks.h"
-#include "plugin/operation/log.h"
-#include "plugin/operation/names.h"
-#include "plugin/operation/noise.h"
-#include "plugin/operation/properties.h"
+#include "base/i18n.h"
+#include "gimp/names.h"
+#include "operation/blocks.h"
+#include "operation/log.h"
+#include "operation/noise.h"
+#include "operation/properties.h"
 
 /* GEGL works on one node from one thread at a time. */
 typedef struct {

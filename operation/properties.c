@@ -1,6 +1,6 @@
-#include "plugin/operation/properties.h"
+#include "operation/properties.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #include <gegl-plugin.h>
 

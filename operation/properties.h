@@ -1,7 +1,7 @@
 /* The settings table as properties of a GEGL operation. A property's id is its row, from 1. */
 #pragma once
 
-#include "engine/settings.h"
+#include "engine/engine.h"
 
 #include <glib-object.h>
 

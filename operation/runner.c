@@ -1,7 +1,7 @@
-#include "plugin/operation/runner.h"
+#include "operation/runner.h"
 
-#include "engine/i18n.h"
-#include "plugin/operation/log.h"
+#include "base/i18n.h"
+#include "operation/log.h"
 
 /* Counted, because the timer may fire on another thread than the one that frees the runner. */
 struct SgRunner {

@@ -2,7 +2,7 @@
  * default main context has run for a few seconds without one. */
 #pragma once
 
-#include "engine/pipeline.h"
+#include "engine/engine.h"
 
 #define SG_RUNNER_IDLE_SECONDS 5
 

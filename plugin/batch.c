@@ -1,12 +1,13 @@
-#include "plugin/batch/procedure.h"
+#include "plugin/batch.h"
 
-#include "engine/i18n.h"
-#include "plugin/apply.h"
-#include "plugin/arguments.h"
-#include "plugin/batch/announcer.h"
-#include "plugin/batch/dialog.h"
-#include "plugin/batch/run.h"
-#include "plugin/batch/window.h"
+#include "base/i18n.h"
+#include "batch/announcer.h"
+#include "batch/run.h"
+#include "gimp/apply.h"
+#include "gimp/arguments.h"
+#include "gimp/names.h"
+#include "ui/batch/dialog.h"
+#include "ui/batch/window.h"
 
 enum {
     EXISTING_SKIP,

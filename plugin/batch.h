@@ -3,6 +3,4 @@
 
 #include <libgimp/gimp.h>
 
-#define SG_BATCH_NAME "plug-in-stillgrain-batch"
-
 GimpProcedure *sg_batch_procedure_new(GimpPlugIn *plug_in);

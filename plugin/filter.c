@@ -1,12 +1,13 @@
 #include "plugin/filter.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "plugin/apply.h"
-#include "plugin/arguments.h"
-#include "plugin/editable.h"
-#include "plugin/pixels.h"
-#include "plugin/target.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "gimp/apply.h"
+#include "gimp/arguments.h"
+#include "gimp/editable.h"
+#include "gimp/names.h"
+#include "gimp/pixels.h"
+#include "gimp/target.h"
 #include "ui/dialog.h"
 
 /* The preview reads the same tiles again for each move of a slider. */

@@ -3,7 +3,4 @@
 
 #include <libgimp/gimp.h>
 
-#define SG_FILTER_NAME "plug-in-stillgrain"
-#define SG_KEEP_EDITABLE "keep-editable" /* its one argument that is not a setting */
-
 GimpProcedure *sg_filter_new(GimpPlugIn *plug_in);

@@ -1,5 +1,6 @@
 /* The plug-in's entry point and its list of procedures. */
-#include "plugin/batch/procedure.h"
+#include "gimp/names.h"
+#include "plugin/batch.h"
 #include "plugin/filter.h"
 
 #define SG_TYPE_PLUG_IN (sg_plug_in_get_type())

@@ -1,15 +1,9 @@
-subdir('batch')
-subdir('operation')
-
 plug_in = executable(
   'stillgrain',
-  'apply.c',
-  'arguments.c',
-  'editable.c',
+  'batch.c',
   'filter.c',
   'main.c',
-  'pixels.c',
-  'target.c',
+  gimp_sources,
   ui_sources,
   c_args: '-DSG_OPERATION_FILE="@0@"'.format(operation_file),
   dependencies: [batch_dep, preview_dep, stillgrain_dep, gimp_dep],
@@ -17,5 +11,3 @@ plug_in = executable(
   install: true,
   install_dir: plug_in_dir,
 )
-
-subdir('command')

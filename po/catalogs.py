@@ -14,13 +14,24 @@ from pathlib import Path
 PO = Path(__file__).resolve().parent
 TOP = PO.parent
 TEMPLATE = PO / "stillgrain.pot"
-SOURCE_FOLDERS = ["cuda", "engine", "fallback", "plugin", "ui"]
+SOURCE_FOLDERS = [
+    "base",
+    "batch",
+    "command",
+    "cuda",
+    "engine",
+    "fallback",
+    "gimp",
+    "operation",
+    "plugin",
+    "ui",
+]
 # Without line numbers, the files change only when the text does.
 LAYOUT = ["--add-location=file", "--width=100"]
 # Each dialog's sources, and the labels there or in the settings that it does not show.
 NOT_IN_DIALOGS = {
     "ui/*.c": {"Noise pro_file"},
-    "plugin/batch/*.c": {"Stillgrain _Batch...", "_Stop", "_Close"},
+    "ui/batch/*.c": {"_Stop", "_Close"},
 }
 KEYWORDS = ["_", "N_", "C_:1c,2", "NC_:1c,2", "g_dngettext:2,3"]
 
@@ -76,7 +87,7 @@ def mnemonic_of(label: str) -> str:
 
 def check_mnemonics(translations: gettext.NullTranslations, dialog: str) -> bool:
     """Two labels of a dialog may share a mnemonic only if they do in English."""
-    sources = [*TOP.glob(dialog), TOP / "engine/settings.c"]
+    sources = [*TOP.glob(dialog), TOP / "engine/settings/settings.c"]
     text = "".join(file.read_text("utf-8") for file in sources)
     labels = sorted(set(re.findall(r'_\("([^"]*_[^"]*)"\)', text)) - NOT_IN_DIALOGS[dialog])
     clashes = [

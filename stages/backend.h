@@ -1,7 +1,7 @@
-/* What a kind of device must provide: one block of memory, and the stages of engine/stages.h. */
+/* What a kind of device must provide: one block of memory, and the stages of stages/stages.h. */
 #pragma once
 
-#include "engine/program.h"
+#include "stages/program.h"
 
 /* Tiles in flight: one is computed while the host writes the last and reads the next. */
 #define SG_SLOTS 2

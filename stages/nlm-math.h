@@ -5,7 +5,7 @@
  * Against a patch at every pixel, that is a quarter of the work. */
 #pragma once
 
-#include "engine/stages.h"
+#include "stages/stages.h"
 
 #include <math.h>
 

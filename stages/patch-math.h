@@ -1,7 +1,7 @@
 /* What every version of BM3D's stages must agree on. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/stages.h"
+#include "stages/stages.h"
 
 #include <math.h>
 

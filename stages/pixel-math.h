@@ -1,7 +1,7 @@
 /* Between stored pixels and opponent planes. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/stages.h"
+#include "stages/stages.h"
 
 #include <math.h>
 

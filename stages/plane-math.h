@@ -1,7 +1,7 @@
 /* One element of each simple stage on planes. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/pixel-math.h"
+#include "stages/pixel-math.h"
 
 #define SG_SHRINK_TAPS 4
 #define SG_GROW_RADIUS 2 /* in coarse pixels */

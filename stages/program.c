@@ -1,4 +1,4 @@
-#include "engine/program.h"
+#include "stages/program.h"
 
 #define ROW_ALIGNMENT_ELEMENTS 32 /* 128 bytes: a GPU's cache line, two of a CPU's */
 

@@ -1,7 +1,7 @@
 /* The commands that denoise one tile, and the memory that they use. Recording touches no device. */
 #pragma once
 
-#include "engine/stages.h"
+#include "stages/stages.h"
 
 #include <glib.h>
 

@@ -5,7 +5,7 @@
  * versions in fallback/reference*.c define each stage's result. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #define SG_MAX_COLORS 3
 #define SG_MAX_LEVEL_POINTS 16
@@ -141,7 +141,7 @@ typedef struct {
 } SgNlmOffset;
 
 /* Non-local means. Compares all channels of `noisy`, and writes the only one, or of three the
- * chroma. One whose scale is 0 is copied. Domain: the cells of engine/nlm-math.h. */
+ * chroma. One whose scale is 0 is copied. Domain: the cells of stages/nlm-math.h. */
 typedef struct {
     SgPlanes noisy, output;
     SgPlanes noise_map; /* one channel at SG_NLM_MAP_STEP; distances are divided by its square */

@@ -2,7 +2,7 @@
  * this header. docs/training.md gives the reasons for the formulas. */
 #pragma once
 
-#include "engine/plane-math.h"
+#include "stages/plane-math.h"
 
 #define SG_GUIDE_MARGIN 2       /* pixels around a cell whose mean picks its noise levels */
 #define SG_MAX_CHANGE 12.0F     /* in noise levels */

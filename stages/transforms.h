@@ -2,7 +2,7 @@
  * vector of floats. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
 
 /* SG_COS_N is cos(N * pi / 16) / 2. */
 #define SG_COS_1 0.49039264F

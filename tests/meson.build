@@ -1,4 +1,23 @@
+is_plain_linux = (
+  host_machine.system() == 'linux'
+  and get_option('b_sanitize') == 'none'
+  and not meson.is_cross_build()
+)
+
 subdir('support')
+subdir('stages')
 subdir('engine')
-subdir('preview')
-subdir('settings')
+subdir('fallback')
+subdir('cuda')
+subdir('ui/preview')
+
+if gimp_dep.found()
+  # Each of these adds to `gimp_tests`, which gimp/ then runs in real GIMP.
+  gimp_tests = {}
+  subdir('plugin')
+  subdir('batch')
+  subdir('command')
+  subdir('ui')
+  subdir('operation')
+  subdir('gimp')
+endif

@@ -37,7 +37,7 @@ class Result(NamedTuple):
 
 
 def sample_windows(planes: Tensor) -> list[Tensor]:
-    """The windows that engine/sample.c reads, cut down to whole patches."""
+    """The windows that engine/noise/sample.c reads, cut down to whole patches."""
     height, width = planes.shape[2:]
     columns = math.ceil(width / WINDOW_PX)
     cells = columns * math.ceil(height / WINDOW_PX)

@@ -1,4 +1,4 @@
-"""Noise profiles as in engine/profile.h: white, read from a file, or measured on known noise."""
+"""The profiles of engine/noise/profile.h: white, from a file, or measured on known noise."""
 
 import configparser
 import math

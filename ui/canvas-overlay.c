@@ -1,6 +1,6 @@
 #include "ui/canvas-parts.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 #include "ui/widgets.h"
 
 /* In the theme's pixels. */

@@ -1,5 +1,5 @@
 /* The settings' own controls. Labels, ranges and tooltips come from the settings table. */
-#include "engine/i18n.h"
+#include "base/i18n.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

@@ -1,7 +1,7 @@
 #include "ui/dialog.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
+#include "base/error.h"
+#include "base/i18n.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

@@ -1,8 +1,7 @@
 /* The filter's dialog. */
 #pragma once
 
-#include "engine/device.h"
-#include "engine/profile.h"
+#include "engine/engine.h"
 
 #include <libgimp/gimp.h>
 

@@ -1,7 +1,7 @@
 /* "Keep editable", and where it cannot be had, why not and what would help. */
-#include "engine/i18n.h"
-#include "plugin/editable.h"
-#include "plugin/filter.h"
+#include "base/i18n.h"
+#include "gimp/editable.h"
+#include "gimp/names.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

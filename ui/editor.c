@@ -1,7 +1,7 @@
 #include "ui/editor.h"
 
-#include "engine/i18n.h"
-#include "plugin/arguments.h"
+#include "base/i18n.h"
+#include "gimp/arguments.h"
 
 static void read_selection(SgRect rect, void *pixels, gsize stride_bytes, gpointer buffer)
 {

@@ -2,7 +2,7 @@
  * change through sg_editor_watch(), so no part knows another. */
 #pragma once
 
-#include "plugin/pixels.h"
+#include "gimp/pixels.h"
 #include "ui/preview/preview.h"
 #include "ui/preview/survey.h"
 #include "ui/viewport.h"

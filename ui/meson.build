@@ -1,4 +1,7 @@
 ui_sources = files(
+  'batch/dialog.c',
+  'batch/input-list.c',
+  'batch/window.c',
   'canvas-input.c',
   'canvas-layout.c',
   'canvas-overlay.c',

@@ -1,5 +1,5 @@
 /* The noise that is being removed, where that knowledge comes from, and the ways to change it. */
-#include "engine/i18n.h"
+#include "base/i18n.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

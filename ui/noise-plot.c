@@ -1,6 +1,6 @@
 /* The noise's level against brightness, for luminance and colour, and the size of its grain. */
-#include "engine/i18n.h"
-#include "engine/plane-math.h"
+#include "base/i18n.h"
+#include "stages/plane-math.h"
 #include "ui/parts.h"
 #include "ui/preview/noise.h"
 #include "ui/widgets.h"

@@ -1,6 +1,6 @@
 /* Choosing, saving and deleting presets. The list shows the one that the settings amount to. */
-#include "engine/i18n.h"
-#include "engine/preset.h"
+#include "base/i18n.h"
+#include "engine/engine.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

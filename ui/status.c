@@ -1,5 +1,5 @@
 /* Below the preview: what went wrong, if anything, and where and how long OK will run. */
-#include "engine/i18n.h"
+#include "base/i18n.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

@@ -1,5 +1,5 @@
 /* Above the preview: which view it shows, and how large. */
-#include "engine/i18n.h"
+#include "base/i18n.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 

@@ -2,7 +2,7 @@
  * each is one of the layer's, on a HiDPI screen too. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #include <glib.h>
 

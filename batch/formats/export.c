@@ -1,7 +1,7 @@
-#include "plugin/batch/export.h"
+#include "batch/formats/export.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/metadata.h"
+#include "base/i18n.h"
+#include "batch/formats/metadata.h"
 
 /* The least for lossy files. Below it, the artifacts that were just removed come back. */
 #define CLEAN_QUALITY 95

@@ -1,7 +1,7 @@
 /* Writing a batch's output through GIMP's exporters. */
 #pragma once
 
-#include "plugin/batch/load.h"
+#include "batch/formats/load.h"
 
 /* Fails if this GIMP cannot write the item's format, or the format would drop a layer. */
 gboolean sg_export_check(const SgPicture *picture, const SgItem *item, GError **error);

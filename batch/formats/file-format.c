@@ -1,6 +1,6 @@
-#include "plugin/batch/file-format.h"
+#include "batch/formats/file-format.h"
 
-#include "plugin/batch/paths.h"
+#include "batch/formats/paths.h"
 
 #include <glib/gstdio.h>
 

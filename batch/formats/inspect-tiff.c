@@ -1,6 +1,6 @@
-#include "plugin/batch/inspect-tiff.h"
+#include "batch/formats/inspect-tiff.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 /* Directories can form a ring. */
 #define MAX_DIRECTORIES 65535

@@ -1,7 +1,7 @@
 /* The part of inspect.h that knows TIFF and BigTIFF. */
 #pragma once
 
-#include "plugin/batch/inspect.h"
-#include "plugin/batch/reader.h"
+#include "batch/formats/inspect.h"
+#include "batch/formats/reader.h"
 
 void sg_inspect_tiff(SgReader *reader, SgFileFacts *facts);

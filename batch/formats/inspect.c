@@ -1,7 +1,7 @@
-#include "plugin/batch/inspect.h"
+#include "batch/formats/inspect.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/inspect-tiff.h"
+#include "base/i18n.h"
+#include "batch/formats/inspect-tiff.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -2,7 +2,7 @@
  * its exporters on a full disk, and neither tells what it left out. */
 #pragma once
 
-#include "plugin/batch/file-format.h"
+#include "batch/formats/file-format.h"
 
 typedef struct {
     const SgFileFormat *format; /* by content; NULL for any other, which is not checked */

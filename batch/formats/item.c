@@ -1,4 +1,4 @@
-#include "plugin/batch/item.h"
+#include "batch/formats/item.h"
 
 SgItem *sg_item_new(const char *input)
 {

@@ -1,7 +1,7 @@
 /* One file of a batch, and what became of it. */
 #pragma once
 
-#include "plugin/batch/file-format.h"
+#include "batch/formats/file-format.h"
 
 typedef enum {
     SG_OUTCOME_DENOISED,

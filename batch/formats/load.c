@@ -1,6 +1,6 @@
-#include "plugin/batch/load.h"
+#include "batch/formats/load.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 /* Takes the array over. */
 static void collect_layers(GPtrArray *all, GimpItem **items)

@@ -1,8 +1,8 @@
 /* Opening a batch's input in GIMP. */
 #pragma once
 
-#include "plugin/batch/inspect.h"
-#include "plugin/batch/item.h"
+#include "batch/formats/inspect.h"
+#include "batch/formats/item.h"
 
 #include <libgimp/gimp.h>
 

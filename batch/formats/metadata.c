@@ -1,6 +1,6 @@
-#include "plugin/batch/metadata.h"
+#include "batch/formats/metadata.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * Only through libgimp: the name of gexiv2's library differs between systems that run one build. */
 #pragma once
 
-#include "plugin/batch/load.h"
+#include "batch/formats/load.h"
 
 /* Whether sg_metadata_copy() serves this pair. If not, GIMP's exporter has to carry the metadata,
  * which rewrites dates and leaves out makers' notes. */

@@ -1,6 +1,6 @@
-#include "plugin/batch/paths.h"
+#include "batch/formats/paths.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #include <errno.h>
 #include <gio/gio.h>

@@ -1,6 +1,6 @@
-#include "plugin/batch/reader.h"
+#include "batch/formats/reader.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #define WINDOW_BYTES 65536
 

@@ -1,6 +1,6 @@
 /* Times the dialog's preview without its widgets: from a slider's move to the first finished cells
  * of an 800x600 view, and to the last. The layer is 24 MP of noisy 8-bit RGB. */
-#include "engine/memory-layer.h"
+#include "engine/run/memory-layer.h"
 #include "ui/preview/preview.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "engine/key-file.h"
+#include "engine/files/key-file.h"
 
-#include "engine/i18n.h"
+#include "base/i18n.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

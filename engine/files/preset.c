@@ -1,9 +1,9 @@
-#include "engine/preset.h"
+#include "engine/files/preset.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/key-file.h"
-#include "engine/profile.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "engine/files/key-file.h"
+#include "engine/files/profile-file.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -2,7 +2,7 @@
  * holds every setting but the device. docs/settings.md describes the format. */
 #pragma once
 
-#include "engine/settings.h"
+#include "engine/settings/settings.h"
 
 typedef struct {
     const char *name;  /* public, and the same in every language. NULL ends the list */

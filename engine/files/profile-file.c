@@ -1,11 +1,10 @@
-/* Noise profiles as key files. docs/settings.md describes the format. */
-#include "engine/profile.h"
+#include "engine/files/profile-file.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/key-file.h"
-#include "engine/network/model.h"
-#include "engine/pixel-math.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "engine/files/key-file.h"
+#include "engine/methods/network/model.h"
+#include "stages/pixel-math.h"
 
 #define MAIN_GROUP "Stillgrain Noise Profile"
 #define NETWORK_GROUP "Adaptive Network"

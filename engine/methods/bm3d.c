@@ -1,8 +1,8 @@
 /* BM3D (Dabov, Foi, Katkovnik and Egiazarian 2007), with the exact variance of each group's
  * coefficients under correlated noise (Mäkinen, Azzari and Foi 2020). */
-#include "engine/method.h"
-#include "engine/patch-math.h"
-#include "engine/spectrum.h"
+#include "engine/methods/method.h"
+#include "engine/noise/spectrum.h"
+#include "stages/patch-math.h"
 
 #define PASSES 2 /* hard threshold, then Wiener */
 #define PENALTY_SIDE (SG_MAX_RADIUS + 1)

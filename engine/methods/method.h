@@ -1,8 +1,9 @@
 /* A method is a sequence of stages that denoises one scale of the pyramid. */
 #pragma once
 
-#include "engine/profile.h"
-#include "engine/program.h"
+#include "engine/noise/profile.h"
+#include "engine/settings/settings.h"
+#include "stages/program.h"
 
 /* Everything that is the same for all tiles at one scale. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* Non-local means (Buades, Coll and Morel 2005), with distances measured against what the profiled
  * noise alone would give at each offset. Luma compares luma alone. Chroma compares all channels,
  * since its edges mostly lie where luma's do. */
-#include "engine/method.h"
-#include "engine/nlm-math.h"
-#include "engine/patch-math.h"
-#include "engine/spectrum.h"
+#include "engine/methods/method.h"
+#include "engine/noise/spectrum.h"
+#include "stages/nlm-math.h"
+#include "stages/patch-math.h"
 
 #define SIDE (SG_NLM_MAX_RADIUS + 1)
 #define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)

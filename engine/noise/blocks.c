@@ -1,10 +1,10 @@
-#include "engine/blocks.h"
+#include "engine/noise/blocks.h"
 
-#include "engine/allocate.h"
-#include "engine/plane-math.h"
+#include "base/allocate.h"
+#include "stages/plane-math.h"
 
 typedef float SgLane __attribute__((vector_size(16), aligned(4)));
-#include "engine/transforms.h"
+#include "stages/transforms.h"
 
 #define WINDOW SG_SAMPLE_WINDOW
 #define MAX_BLOCKS 32768 /* at one scale, roughly */

@@ -1,8 +1,8 @@
 /* Describes a sample's 8x8 blocks by their DCT energies. */
 #pragma once
 
-#include "engine/sample.h"
-#include "engine/stages.h"
+#include "engine/noise/sample.h"
+#include "stages/stages.h"
 
 #define SG_RINGS 5         /* bands of DCT coefficients, by rising frequency */
 #define SG_SAMPLE_SCALES 3 /* full, half and quarter size */

@@ -1,7 +1,7 @@
-#include "engine/caution.h"
+#include "engine/noise/caution.h"
 
-#include "engine/plane-math.h"
-#include "engine/spectrum.h"
+#include "engine/noise/spectrum.h"
+#include "stages/plane-math.h"
 
 /* docs/architecture.md says how the constants were chosen. */
 #define MIDDLE_POINT 2           /* of the spectrum: 8 pixels a cycle */

@@ -3,7 +3,7 @@
  * taken as measured. */
 #pragma once
 
-#include "engine/profile.h"
+#include "engine/noise/profile.h"
 
 SgProfile sg_cautious_profile(const SgProfile *measured);
 

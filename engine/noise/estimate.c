@@ -1,11 +1,11 @@
 /* The model: where the picture is flat, a block's energy in ring r is level(brightness)^2 *
  * ring[r]. Levels and rings are fitted in turn, each on the blocks that the other shows to be flat.
  */
-#include "engine/estimate.h"
+#include "engine/noise/estimate.h"
 
-#include "engine/flat.h"
-#include "engine/plane-math.h"
-#include "engine/spectrum.h"
+#include "engine/noise/flat.h"
+#include "engine/noise/spectrum.h"
+#include "stages/plane-math.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
-#include "engine/flat.h"
+#include "engine/noise/flat.h"
 
-#include "engine/profile.h"
+#include "engine/noise/profile.h"
 
 #include <math.h>
 

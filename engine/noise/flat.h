@@ -1,7 +1,7 @@
 /* Tells the blocks that hold only noise from those that hold picture too. */
 #pragma once
 
-#include "engine/blocks.h"
+#include "engine/noise/blocks.h"
 
 #define SG_MIN_BLOCKS 16
 

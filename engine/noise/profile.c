@@ -1,8 +1,8 @@
-#include "engine/profile.h"
+#include "engine/noise/profile.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/spectrum.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "engine/noise/spectrum.h"
 
 #include <math.h>
 

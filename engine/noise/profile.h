@@ -1,9 +1,8 @@
 /* The noise profile: for each opponent channel, level against brightness and spatial spectrum. */
 #pragma once
 
-#include "engine/layer.h"
-#include "engine/settings.h"
-#include "engine/stages.h"
+#include "base/layer.h"
+#include "stages/stages.h"
 
 #define SG_SPECTRUM_POINTS 7
 #define SG_MIN_DEVIATION 1e-9F /* below this, a channel counts as free of noise */
@@ -30,11 +29,6 @@ typedef struct {
     SgNetworkNoise network;
 } SgProfile;
 
-/* The profile that the settings ask for: `profile-data`, `profile`, `sigma`, or else measured from
- * a bounded sample of the layer. */
-gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const SgLayer *layer,
-                           GError **error);
-
 /* White noise of `sigma`, where white is 255. */
 void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma);
 
@@ -48,14 +42,3 @@ gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GErr
 /* The typical deviation on the scale of `sigma`, where white is 255. Grey has no colour noise. */
 double sg_profile_luminance_noise(const SgProfile *profile);
 double sg_profile_color_noise(const SgProfile *profile);
-
-/* A versioned key file; docs/settings.md describes it. */
-char *sg_profile_to_text(const SgProfile *profile);
-gboolean sg_profile_from_text(SgProfile *profile, const char *text, GError **error);
-gboolean sg_profile_load(SgProfile *profile, const char *path, GError **error);
-
-/* For settings that have a profile: `profile-data`, or else the file `profile`. */
-gboolean sg_profile_from_settings(SgProfile *profile, const SgSettings *settings, GError **error);
-
-/* Its error is a clause, as in engine/key-file.h. */
-gboolean sg_profile_from_key_file(SgProfile *profile, GKeyFile *file, GError **error);

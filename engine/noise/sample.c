@@ -1,6 +1,6 @@
-#include "engine/sample.h"
+#include "engine/noise/sample.h"
 
-#include "engine/allocate.h"
+#include "base/allocate.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The part of a layer that its noise is measured on: a bounded number of windows spread over it. */
 #pragma once
 
-#include "engine/layer.h"
+#include "base/layer.h"
 
 #define SG_SAMPLE_WINDOW 128 /* one of GIMP's tiles */
 #define SG_MAX_SAMPLE_WINDOWS 96

@@ -1,6 +1,6 @@
-#include "engine/spectrum.h"
+#include "engine/noise/spectrum.h"
 
-#include "engine/plane-math.h"
+#include "stages/plane-math.h"
 
 /* A covariance is the integral of the noise's power times the responses of the filters involved.
  * The power is radial and the filters are separable, so the midpoint rule over one quadrant of

@@ -4,8 +4,8 @@
  * for the noise that is left after them, in that scale's pixels. */
 #pragma once
 
-#include "engine/patch-math.h"
-#include "engine/profile.h"
+#include "engine/noise/profile.h"
+#include "stages/patch-math.h"
 
 /* Fills float[side][side] with the covariance of two pixels, by |dy| and |dx|. */
 void sg_spectrum_pixel_covariance(const float *amplitude, int scale, int side, float *covariance);

@@ -1,6 +1,6 @@
-#include "engine/changes.h"
+#include "engine/run/changes.h"
 
-#include "engine/pixel-math.h"
+#include "stages/pixel-math.h"
 
 gsize sg_change_bytes(SgFormat format)
 {

@@ -1,7 +1,7 @@
 /* What a method changed, before grain is put back. With these kept, Keep grain runs no method. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* The engine's own view of a device. */
 #pragma once
 
-#include "engine/backend.h"
-#include "engine/plan.h"
+#include "engine/run/plan.h"
+#include "stages/backend.h"
 
 /* A device that is the given back end, which it takes over. */
 SgDevice *sg_device_new_for_backend(SgBackend *backend);

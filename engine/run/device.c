@@ -1,10 +1,10 @@
-#include "engine/device-backend.h"
+#include "engine/run/device-backend.h"
 
+#include "base/error.h"
+#include "base/i18n.h"
 #include "cuda/cuda-backend.h"
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/method.h"
-#include "engine/self-check.h"
+#include "engine/methods/method.h"
+#include "engine/run/self-check.h"
 #include "fallback/cpu-backend.h"
 
 /* What starting a card adds after the noise is measured, as `bench/run --small-jobs` shows it. */

@@ -1,7 +1,7 @@
 /* The choice of where a job runs. A device serves one job at a time, from any one thread. */
 #pragma once
 
-#include "engine/settings.h"
+#include "engine/settings/settings.h"
 
 typedef struct SgDevice SgDevice;
 

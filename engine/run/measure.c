@@ -1,7 +1,8 @@
-#include "engine/measure.h"
+#include "engine/run/measure.h"
 
-#include "engine/estimate.h"
-#include "engine/network/estimator.h"
+#include "engine/files/profile-file.h"
+#include "engine/methods/network/estimator.h"
+#include "engine/noise/estimate.h"
 
 typedef struct {
     SgProfile *profile;

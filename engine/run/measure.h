@@ -1,7 +1,13 @@
-/* Getting the noise profile while the caller does something else. */
+/* Getting the noise profile for a job. */
 #pragma once
 
-#include "engine/profile.h"
+#include "engine/noise/profile.h"
+#include "engine/settings/settings.h"
+
+/* The profile that the settings ask for: `profile-data`, `profile`, `sigma`, or else measured from
+ * a bounded sample of the layer. */
+gboolean sg_profile_obtain(SgProfile *profile, const SgSettings *settings, const SgLayer *layer,
+                           GError **error);
 
 typedef struct {
     void (*run)(gpointer data); /* NULL for none */

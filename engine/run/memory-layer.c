@@ -1,4 +1,4 @@
-#include "engine/memory-layer.h"
+#include "engine/run/memory-layer.h"
 
 #include <string.h>
 

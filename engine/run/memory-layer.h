@@ -1,7 +1,7 @@
 /* A layer whose pixels lie in plain memory, and where its result goes. */
 #pragma once
 
-#include "engine/pipeline.h"
+#include "engine/run/pipeline.h"
 
 typedef struct {
     SgLayer layer;

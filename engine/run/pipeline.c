@@ -1,7 +1,7 @@
-#include "engine/pipeline.h"
+#include "engine/run/pipeline.h"
 
-#include "engine/device-backend.h"
-#include "engine/tiling.h"
+#include "engine/run/device-backend.h"
+#include "engine/run/tiling.h"
 
 gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError **error)
 {

@@ -1,8 +1,8 @@
 /* The one way to denoise: tile by tile, from a reader to a writer. */
 #pragma once
 
-#include "engine/device.h"
-#include "engine/profile.h"
+#include "engine/noise/profile.h"
+#include "engine/run/device.h"
 
 /* Called on the caller's thread with 0 to 1. Return FALSE to cancel. */
 typedef gboolean (*SgProgressFunc)(double fraction, gpointer user_data);
@@ -16,7 +16,7 @@ typedef struct {
     SgProgressFunc progress; /* may be NULL */
     gpointer user_data;      /* for `write` and `progress` */
     int tile_px;             /* 0 lets the device choose */
-    /* `write` gets the changes of engine/changes.h in place of pixels, whatever `grain` is. */
+    /* `write` gets the changes of engine/run/changes.h in place of pixels, whatever `grain` is. */
     gboolean writes_changes;
 } SgJob;
 

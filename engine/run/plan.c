@@ -1,11 +1,11 @@
 /* For BM3D and NLM, each scale is denoised by itself, and the coarser result then replaces the
  * finer one's lowest frequencies, as in Facciolo, Pierazzo and Morel 2017. Patches cannot see noise
  * that is coarser than they are; at half the size they can. */
-#include "engine/plan.h"
+#include "engine/run/plan.h"
 
-#include "engine/allocate.h"
-#include "engine/caution.h"
-#include "engine/plane-math.h"
+#include "base/allocate.h"
+#include "engine/noise/caution.h"
+#include "stages/plane-math.h"
 
 /* The coarser result's share in those frequencies. A mean of the two beats either. */
 #define COARSE_LUMA_SHARE 0.7F

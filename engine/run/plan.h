@@ -1,8 +1,8 @@
 /* What to compute for a tile: unpacking, a method at each scale of a pyramid, and packing. */
 #pragma once
 
-#include "engine/method.h"
-#include "engine/pipeline.h"
+#include "engine/methods/method.h"
+#include "engine/run/pipeline.h"
 
 #define SG_MAX_SCALES 3
 

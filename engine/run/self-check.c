@@ -1,9 +1,9 @@
-#include "engine/self-check.h"
+#include "engine/run/self-check.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/memory-layer.h"
-#include "engine/tiling.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "engine/run/memory-layer.h"
+#include "engine/run/tiling.h"
 
 #define SIDE 16
 #define SAMPLES (SIDE * SIDE * 3)

@@ -1,9 +1,9 @@
 /* Streams a rectangle through one back end, tile by tile. */
 #pragma once
 
-#include "engine/backend.h"
-#include "engine/pipeline.h"
-#include "engine/plan.h"
+#include "engine/run/pipeline.h"
+#include "engine/run/plan.h"
+#include "stages/backend.h"
 
 /* The state of a job, which may pass from one back end to another. */
 typedef struct {

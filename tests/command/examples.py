@@ -7,7 +7,7 @@ from pathlib import Path
 
 from batch.files import NOISY, FolderTest, save
 
-TOP = Path(__file__).resolve().parents[3]
+TOP = Path(__file__).resolve().parents[2]
 # Commands that a shell example must use to be run. The others set up, build or test.
 OURS = re.compile(r"^(stillgrain |scripts/run +[^ #]|parallel |gimp-console)", re.M)
 OTHER_SCRIPTS = re.compile(r"^(?!scripts/run +[^ #])(scripts|bench|training|\.ci)/.*", re.M)

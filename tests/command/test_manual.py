@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from batch.examples import ExampleTest, example_with, find_examples
 from batch.files import contents
+from command.examples import ExampleTest, example_with, find_examples
 
 OPENINGS = {
     "scheme": """(define image (car (gimp-file-load RUN-NONINTERACTIVE "photo.png")))
@@ -27,7 +27,7 @@ def setUpModule():
     """Examples may name cuda:0 and cuda:1."""
     plug_in = Path(os.environ["GIMP3_DIRECTORY"], "plug-ins/stillgrain/stillgrain")
     plug_in.unlink()
-    plug_in.symlink_to(Path(os.environ["SG_TEST_BUILD"], "tests/gimp/batch/with-two-cards"))
+    plug_in.symlink_to(Path(os.environ["SG_TEST_BUILD"], "tests/command/with-two-cards"))
 
 
 class Manual(ExampleTest):

@@ -5,8 +5,8 @@ import shutil
 import unittest
 from pathlib import Path
 
-from batch.examples import ExampleTest, example_with
 from batch.files import IS_FULL
+from command.examples import ExampleTest, example_with
 
 PATIENCE_SECONDS = 600
 

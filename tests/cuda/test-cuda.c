@@ -1,5 +1,5 @@
 #include "cuda/cuda-backend.h"
-#include "engine/device-backend.h"
+#include "engine/run/device-backend.h"
 #include "tests/engine/checks.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/trial.h"

@@ -1,6 +1,6 @@
 /* Whatever the driver does, `auto` ends with the right picture and one note that says why. */
+#include "base/error.h"
 #include "cuda/kernel-image.h"
-#include "engine/error.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/stand-in-driver.h"
 #include "tests/support/trial.h"

@@ -1,7 +1,7 @@
 /* Tests that every device must pass. `device` is "cpu" or "cuda". */
 #pragma once
 
-#include "engine/backend.h"
+#include "stages/backend.h"
 
 void add_estimate_checks(const char *device);
 void add_geometry_checks(const char *device);

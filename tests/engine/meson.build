@@ -1,83 +1,46 @@
+# What every back end must pass. tests/fallback and tests/cuda run it.
 checks = static_library(
   'checks',
-  'estimate-checks.c',
-  'geometry-checks.c',
-  'network-checks.c',
-  'property-checks.c',
-  'slider-checks.c',
-  'stage-checks.c',
-  'stage-results.c',
-  'tone-checks.c',
-  'value-checks.c',
+  'methods/network-checks.c',
+  'methods/property-checks.c',
+  'methods/slider-checks.c',
+  'methods/tone-checks.c',
+  'methods/value-checks.c',
+  'noise/estimate-checks.c',
+  'run/geometry-checks.c',
+  stage_checks,
   custom_target(
-    input: 'pytorch.safetensors',
+    input: 'methods/pytorch.safetensors',
     output: 'pytorch.c',
     command: [embed_models, '@OUTPUT@', '@INPUT@'],
   ),
   dependencies: base_dep,
 )
 
-# Under a sanitizer the large statistical tests take too long, and reach no further code.
-selection = []
-if get_option('b_sanitize') == 'thread'
-  selection = [
-    'estimate/beside-a-chore',
-    'geometry/cancel/adaptive',
-    'geometry/cancel/bm3d',
-    'geometry/cancel/nlm',
-    'geometry/tile-seams/bm3d',
-  ]
-elif get_option('b_sanitize') != 'none' or meson.is_cross_build()
-  selection = [
-    'estimate/beside-a-chore',
-    'estimate/coarse-noise/bm3d',
-    'estimate/drawing',
-    'geometry/cancel',
-    'geometry/odd-sizes',
-    'networks',
-    'properties',
-    'stages',
-    'values/hidden-color',
-    'values/high-dynamic-range',
-  ]
-endif
-paths = []
-foreach path : selection
-  paths += ['--run-prefix', '/cpu/' + path]
-endforeach
-arguments = paths == [] ? {} : {'cpu': paths}
-
-foreach name, suite : {'cpu': ['engine', 'threads'], 'settings': 'engine', 'cuda': 'gpu'}
-  program = executable(
-    'test-' + name,
-    'test-' + name + '.c',
-    link_with: checks,
-    dependencies: [support_dep, stillgrain_dep],
-  )
-  # GLib prints a TAP plan for each prefix, which meson refuses.
-  protocol = name in arguments ? 'exitcode' : 'tap'
-  test(name, program, args: arguments.get(name, []), suite: suite, protocol: protocol, timeout: 600)
-endforeach
+program = executable(
+  'test-settings',
+  'settings/test-settings.c',
+  dependencies: [support_dep, stillgrain_dep],
+)
+test('settings', program, suite: 'engine', protocol: 'tap', timeout: 600)
 
 program = executable(
-  'test-driver',
-  'test-driver.c',
-  link_with: stand_in_driver,
-  dependencies: [support_dep, core_dep],
+  'test-presets',
+  'files/test-presets.c',
+  c_args: '-DFIXTURE="@0@"'.format(meson.current_source_dir() / 'files/version-1.preset'),
+  dependencies: [support_dep, stillgrain_dep],
 )
-# These two differ from the rest only in size.
-large = ['--skip-prefix', '/driver/24-megapixels', '--skip-prefix', '/driver/fifty-runs']
-skips = get_option('b_sanitize') == 'none' ? [] : large
-test('driver', program, args: skips, suite: 'engine', protocol: 'tap', timeout: 600)
+test('presets', program, suite: 'engine', protocol: 'tap', timeout: 600)
 
-# These two need glibc's own allocator and the machine's own instructions.
-if host_machine.system() == 'linux' and arguments == {}
-  foreach name : ['memory'] + (host_machine.cpu_family() == 'x86_64' ? ['old-cpu'] : [])
-    program = executable(
-      'test-' + name,
-      'test-' + name + '.c',
-      dependencies: [support_dep, stillgrain_dep],
-    )
-    test('engine-' + name, program, suite: 'engine', protocol: 'tap', timeout: 1800)
-  endforeach
+program = executable('reference', 'settings/reference.c', dependencies: stillgrain_dep)
+test('settings-page', program, args: ['check', files('../../docs/settings.md')], suite: 'docs')
+
+# It needs glibc's own allocator.
+if is_plain_linux
+  program = executable(
+    'test-memory',
+    'run/test-memory.c',
+    dependencies: [support_dep, stillgrain_dep],
+  )
+  test('engine-memory', program, suite: 'engine', protocol: 'tap', timeout: 1800)
 endif

@@ -1,4 +1,4 @@
-#include "engine/device-backend.h"
+#include "engine/run/device-backend.h"
 #include "fallback/cpu-backend.h"
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"

@@ -10,10 +10,11 @@ from pathlib import Path
 import tap
 
 HERE = Path(__file__).resolve().parent
+MODULE_FOLDERS = [str(HERE), str(HERE.parent)]
 STAGE = HERE.parents[1] / "scripts/lib/stage.py"
 BATCH = """
 import os, sys
-sys.path.insert(0, os.environ["SG_TEST_FOLDER"])
+sys.path[:0] = os.environ["SG_TEST_FOLDERS"].split(os.pathsep)
 import tap
 with open(os.environ["SG_TEST_TAP"], "w", buffering=1) as stream:
     tap.run(os.environ["SG_TEST_MODULES"].split(), stream)
@@ -28,7 +29,7 @@ def parse_arguments():
         choices=["console", "window", "outside"],
         help="inside GIMP without or with its interface, or in this process",
     )
-    parser.add_argument("modules", nargs="+", help="such as test_formats or dialog.test_presets")
+    parser.add_argument("modules", nargs="+", help="such as plugin.test_formats")
     parser.add_argument("--locale", help="such as de_DE, for language and numbers")
     parser.add_argument("--screen", default="1400x1000")
     parser.add_argument(
@@ -85,13 +86,14 @@ def main():
             GIMP3_DIRECTORY=f"{home}/profile",
             LANGUAGE="C",
             SG_TEST_BUILD=str(build),
-            SG_TEST_COMMAND=str(build / "plugin/command/stillgrain"),
+            SG_TEST_COMMAND=str(build / "command/stillgrain"),
         )
         make_profile(Path(home, "profile"), build)
         install_operation(arguments.operation, Path(home))
         if arguments.locale:
             use_locale(arguments.locale, Path(home))
         if arguments.place == "outside":
+            sys.path[:0] = MODULE_FOLDERS
             tap.run(arguments.modules, sys.stdout)
             return 0
 
@@ -99,7 +101,7 @@ def main():
         results.touch()
         os.environ.update(
             NO_AT_BRIDGE="1",
-            SG_TEST_FOLDER=str(HERE),
+            SG_TEST_FOLDERS=os.pathsep.join(MODULE_FOLDERS),
             SG_TEST_LOG=str(log),
             SG_TEST_MODULES=" ".join(arguments.modules),
             SG_TEST_TAP=str(results),

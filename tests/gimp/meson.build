@@ -11,25 +11,16 @@ variables = {
   'PYTHONPATH': meson.project_source_root() / 'bench/gimp',
 }
 
-# Name, where the tests run, and their modules. GIMP is slow to start, so modules share a start.
-gimp_tests = [
-  ['filter', 'console', ['test_formats', 'test_selection', 'test_refusals', 'test_arguments']],
-  ['fallback', 'outside', ['test_fallback']],
-  ['memory', 'outside', ['test_memory']],
-]
-foreach entry : gimp_tests
+# The arguments are launch.py's. GIMP is slow to start, so modules share a start.
+foreach name, arguments : gimp_tests
   test(
-    entry[0],
+    name,
     python,
-    args: [launch, entry[1], entry[2]],
-    env: variables,
+    args: [launch, arguments],
+    env: variables + (name in operation_tests ? {'G_MESSAGES_DEBUG': 'stillgrain'} : {}),
     protocol: 'tap',
-    suite: ['gimp', entry[0]],
+    suite: ['gimp', name],
     timeout: 3600,
-    priority: 1, # Started late, these would keep one core busy alone.
+    priority: name in plugin_tests ? 1 : 0, # Started late, these would keep one core busy alone.
   )
 endforeach
-
-subdir('batch')
-subdir('dialog')
-subdir('operation')

@@ -1,8 +1,8 @@
-#include "tests/gimp/operation/graph.h"
+#include "tests/operation/graph.h"
 
-#include "plugin/operation/log.h"
-#include "plugin/operation/names.h"
-#include "plugin/operation/operation.h"
+#include "gimp/names.h"
+#include "operation/log.h"
+#include "operation/operation.h"
 
 #define FORMAT babl_format("RGBA float")
 #define PIXEL_BYTES ((int)sizeof(float[4]))

@@ -6,7 +6,14 @@ test_graph = executable(
   link_with: stand_in_driver,
   dependencies: [operation_dep, support_dep, core_dep],
 )
-test('graph', test_graph, env: variables, protocol: 'tap', suite: ['gimp', 'graph'], timeout: 600)
+test(
+  'graph',
+  test_graph,
+  env: {'ASAN_OPTIONS': 'detect_leaks=0'}, # GEGL and babl keep memory until the process ends.
+  protocol: 'tap',
+  suite: ['gimp', 'graph'],
+  timeout: 600,
+)
 
 lost_card = shared_library(
   'lost-card',
@@ -23,14 +30,4 @@ operation_tests = {
   'lost-card': ['console', 'operation.test_lost_card', '--operation', lost_card],
   'offer': ['window', 'operation.test_offer', '--operation=none'],
 }
-foreach name, arguments : operation_tests
-  test(
-    name,
-    python,
-    args: [launch, arguments],
-    env: variables + {'G_MESSAGES_DEBUG': 'stillgrain'},
-    protocol: 'tap',
-    suite: ['gimp', name],
-    timeout: 1200,
-  )
-endforeach
+gimp_tests += operation_tests

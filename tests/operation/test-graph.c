@@ -1,7 +1,7 @@
 /* The operation under GEGL alone, with a stand-in for NVIDIA's driver. */
 #include "cuda/kernel-image.h"
-#include "plugin/operation/blocks.h"
-#include "tests/gimp/operation/graph.h"
+#include "operation/blocks.h"
+#include "tests/operation/graph.h"
 #include "tests/support/stand-in-driver.h"
 #include "tests/support/trial.h"
 

@@ -3,7 +3,10 @@
 import os
 import time
 
-from dialog.driver import (
+from harness import Gimp
+from operation.filters import Log, OperationTest, canvas, settings_of
+from pictures import add_noise, scene
+from ui.driver import (
     Dialog,
     activate,
     find_window,
@@ -13,9 +16,6 @@ from dialog.driver import (
     wait_for,
     xdotool,
 )
-from harness import Gimp
-from operation.filters import Log, OperationTest, canvas, settings_of
-from pictures import add_noise, scene
 
 WIDTH, HEIGHT = (6000, 4000) if os.environ.get("STILLGRAIN_FULL") == "1" else (1900, 1300)
 

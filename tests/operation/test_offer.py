@@ -3,8 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from dialog.driver import DialogTest, screenshot, start_window_manager, wait_for
 from pictures import add_noise, scene
+from ui.driver import DialogTest, screenshot, start_window_manager, wait_for
 
 INSTALLED = Path.home() / ".local/share/gegl-0.4/plug-ins/stillgrain/stillgrain-denoise.so"
 KEEP_EDITABLE = """

@@ -1,9 +1,9 @@
 /* Takes the commands of real jobs one at a time. Each back end gets the memory that the reference
  * had before the command, and must change what the reference changed and nothing else. */
-#include "engine/plan.h"
+#include "engine/run/plan.h"
 #include "fallback/cpu-backend.h"
 #include "tests/engine/checks.h"
-#include "tests/engine/stage-results.h"
+#include "tests/stages/stage-results.h"
 #include "tests/support/trial.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "tests/engine/stage-results.h"
+#include "tests/stages/stage-results.h"
 
-#include "engine/network/tensor-math.h"
-#include "engine/patch-math.h"
+#include "stages/patch-math.h"
+#include "stages/tensor-math.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* How near each stage's result must be to its reference's. */
 #pragma once
 
-#include "engine/stages.h"
+#include "stages/stages.h"
 
 typedef struct {
     uint8_t *expected, *actual; /* whole memories */

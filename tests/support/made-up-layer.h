@@ -1,7 +1,7 @@
 /* A float RGBA layer of any size that takes no memory: grey with noise, made as it is read. */
 #pragma once
 
-#include "engine/pipeline.h"
+#include "engine/engine.h"
 
 #define MADE_UP_DEVIATION 0.05
 

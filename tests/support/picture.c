@@ -1,6 +1,6 @@
 #include "tests/support/picture.h"
 
-#include "engine/pixel-math.h"
+#include "stages/pixel-math.h"
 
 static int count_channels(const Picture *picture)
 {

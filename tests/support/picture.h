@@ -1,7 +1,7 @@
 /* Pictures in memory: making them from a seed, and measuring them. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 #include "tests/support/trial.h"
 
-#include "engine/error.h"
+#include "base/error.h"
 
 void settings_change(SgSettings *settings, const char *text)
 {

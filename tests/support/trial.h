@@ -1,7 +1,8 @@
 /* Runs the engine on a picture. Any failure that is not asked for fails the test. */
 #pragma once
 
-#include "engine/memory-layer.h"
+#include "engine/engine.h"
+#include "engine/run/memory-layer.h"
 #include "tests/support/picture.h"
 
 /* A job with all that it points to. Tests may change its parts before they run it. */

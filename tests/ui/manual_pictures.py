@@ -1,6 +1,6 @@
 """Remakes the manual's pictures from LadyBird.jpg of Debian's mate-backgrounds.
 
-STILLGRAIN_PHOTO=PHOTO tests/gimp/launch.py BUILD window dialog.manual_pictures
+STILLGRAIN_PHOTO=PHOTO tests/gimp/launch.py BUILD window ui.manual_pictures
 """
 
 import os
@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 
 import numpy as np
-from dialog.driver import DialogTest, start_window_manager
 from harness import METHODS
+from ui.driver import DialogTest, start_window_manager
 
 setUpModule = start_window_manager
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 SIZE = (1000, 800)
 AROUND_THE_BEETLE = "{}x{}+1290+450".format(*SIZE)
 JPEG = ["-strip", "-quality", "88", "-sampling-factor", "1x1"]

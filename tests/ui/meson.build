@@ -1,14 +1,5 @@
-foreach name, arguments : {
-  'dialog': ['dialog.test_preview', 'dialog.test_choices'],
-  'dialog-german': ['--locale=de_DE', 'dialog.test_german'],
+gimp_tests += {
+  'batch-dialog': ['window', 'ui.test_batch_dialog'],
+  'dialog': ['window', '--screen=1366x768', 'ui.test_preview', 'ui.test_choices'],
+  'dialog-german': ['window', '--screen=1366x768', '--locale=de_DE', 'ui.test_german'],
 }
-  test(
-    name,
-    python,
-    args: [launch, 'window', '--screen=1366x768', arguments],
-    env: variables,
-    protocol: 'tap',
-    suite: ['gimp', 'dialog'],
-    timeout: 3600,
-  )
-endforeach

@@ -4,7 +4,7 @@ import os
 import time
 
 from batch.files import FolderTest
-from dialog.driver import (
+from ui.driver import (
     activate,
     find_window,
     screenshot,

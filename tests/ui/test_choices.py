@@ -4,7 +4,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from dialog.driver import (
+from pictures import add_noise, scene
+from ui.driver import (
     LUMINANCE_NOISE,
     POPOVER_SECONDS,
     PRESETS,
@@ -18,7 +19,6 @@ from dialog.driver import (
     uneven_photo,
     wait_for,
 )
-from pictures import add_noise, scene
 
 setUpModule = start_window_manager
 

@@ -6,7 +6,10 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from dialog.driver import (
+from gi.repository import Gio
+from harness import U8, Gimp, read
+from pictures import add_noise, scene
+from ui.driver import (
     LUMINANCE_NOISE,
     PRESETS,
     DialogTest,
@@ -14,12 +17,9 @@ from dialog.driver import (
     start_call,
     start_window_manager,
 )
-from gi.repository import Gio
-from harness import U8, Gimp, read
-from pictures import add_noise, scene
 
 setUpModule = start_window_manager
-STORED_PRESET = Path(__file__).parents[2] / "settings/version-1.preset"
+STORED_PRESET = Path(__file__).parents[1] / "engine/files/version-1.preset"
 FORMATS = [(3, U8), (3, Gimp.Precision.U16_NON_LINEAR), (1, Gimp.Precision.FLOAT_LINEAR)]
 REPEAT_ON_FILES = """
 (for-each

@@ -1,7 +1,9 @@
 """What is on the screen is what OK writes."""
 
 import numpy as np
-from dialog.driver import (
+from harness import Gimp, add_layer, read
+from pictures import add_alpha, add_noise, scene
+from ui.driver import (
     DialogTest,
     as_shown,
     press_in_gimp,
@@ -10,8 +12,6 @@ from dialog.driver import (
     uneven_photo,
     wait_for,
 )
-from harness import Gimp, add_layer, read
-from pictures import add_alpha, add_noise, scene
 
 setUpModule = start_window_manager
 

@@ -1,14 +1,14 @@
 """A benchmark: from the call on a 24 MP layer to the dialog's window on the screen.
 
-tests/gimp/launch.py BUILD window dialog.time_opening
+tests/gimp/launch.py BUILD window ui.time_opening
 """
 
 import sys
 import time
 
 import numpy as np
-from dialog.driver import TITLE, Dialog, DialogTest, find_window, start_call, start_window_manager
 from pictures import add_noise, scene
+from ui.driver import TITLE, Dialog, DialogTest, find_window, start_call, start_window_manager
 
 setUpModule = start_window_manager
 RUNS = 7

@@ -1,9 +1,9 @@
-#include "plugin/batch/dialog.h"
+#include "ui/batch/dialog.h"
 
-#include "engine/i18n.h"
-#include "engine/preset.h"
-#include "plugin/arguments.h"
-#include "plugin/batch/input-list.h"
+#include "base/i18n.h"
+#include "engine/engine.h"
+#include "gimp/arguments.h"
+#include "ui/batch/input-list.h"
 #include "ui/widgets.h"
 
 /* Puts a row into one of libgimp's boxes, with its label in line with the others there. */

@@ -1,7 +1,7 @@
-#include "plugin/batch/input-list.h"
+#include "ui/batch/input-list.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/paths.h"
+#include "base/i18n.h"
+#include "batch/formats/paths.h"
 
 #define CONFIG_KEY "stillgrain-config"
 

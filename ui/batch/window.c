@@ -1,8 +1,8 @@
-#include "plugin/batch/window.h"
+#include "ui/batch/window.h"
 
-#include "engine/i18n.h"
-#include "plugin/batch/paths.h"
-#include "plugin/batch/report.h"
+#include "base/i18n.h"
+#include "batch/formats/paths.h"
+#include "batch/report.h"
 
 #include <libgimp/gimpui.h>
 

@@ -1,7 +1,7 @@
 /* The window that follows a batch that was started from the menu. */
 #pragma once
 
-#include "plugin/batch/progress.h"
+#include "batch/progress.h"
 
 typedef struct SgBatchWindow SgBatchWindow;
 

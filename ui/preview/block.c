@@ -1,6 +1,6 @@
 #include "ui/preview/block.h"
 
-#include "engine/changes.h"
+#include "engine/engine.h"
 
 #include <string.h>
 

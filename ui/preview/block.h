@@ -1,7 +1,7 @@
 /* One job of the engine for the preview: a method's changes to a block of cells. */
 #pragma once
 
-#include "engine/pipeline.h"
+#include "engine/engine.h"
 #include "ui/preview/cell.h"
 #include "ui/preview/worker.h"
 

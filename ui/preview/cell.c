@@ -1,7 +1,7 @@
 #include "ui/preview/cell.h"
 
-#include "engine/changes.h"
-#include "engine/pixel-math.h"
+#include "engine/engine.h"
+#include "stages/pixel-math.h"
 
 SgRect sg_cell_rect(const SgLayer *layer, int column, int row)
 {

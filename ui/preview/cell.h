@@ -2,7 +2,7 @@
  * layer's own pixels or what a method changed, at full size or halved `level` times. */
 #pragma once
 
-#include "engine/layer.h"
+#include "base/layer.h"
 
 #define SG_MAX_LEVEL 7
 #define SG_CELL_PX (1 << SG_MAX_LEVEL) /* also the side of GIMP's tiles */

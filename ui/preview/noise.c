@@ -1,8 +1,8 @@
 #include "ui/preview/noise.h"
 
-#include "engine/error.h"
-#include "engine/i18n.h"
-#include "engine/spectrum.h"
+#include "base/error.h"
+#include "base/i18n.h"
+#include "engine/noise/spectrum.h"
 
 #define MAX_GRAIN_RADIUS 8
 

@@ -1,7 +1,7 @@
 /* What the preview does with noise profiles, beyond the engine's own needs. */
 #pragma once
 
-#include "engine/profile.h"
+#include "engine/engine.h"
 
 #define SG_MIN_AREA_PX 48
 

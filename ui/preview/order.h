@@ -1,7 +1,7 @@
 /* Which cells to compute next: from the centre outwards, in blocks, since each job pays a halo. */
 #pragma once
 
-#include "engine/geometry.h"
+#include "base/geometry.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 #include "ui/preview/preview.h"
 
-#include "engine/changes.h"
+#include "engine/engine.h"
 #include "ui/preview/cache.h"
 #include "ui/preview/noise.h"
 #include "ui/preview/order.h"

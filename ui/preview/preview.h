@@ -2,8 +2,7 @@
  * worker thread. Call everything from the thread that runs the default main context. */
 #pragma once
 
-#include "engine/device.h"
-#include "engine/profile.h"
+#include "engine/engine.h"
 #include "ui/preview/cell.h"
 
 #define SG_METHOD_COUNT (SG_METHOD_DNCNN + 1)

@@ -1,6 +1,6 @@
 #include "ui/preview/survey.h"
 
-#include "engine/pixel-math.h"
+#include "stages/pixel-math.h"
 
 #define GRID_SIDE 7 /* cells that are looked at, across and down */
 #define SPOT_PX 8   /* finer than this is noise, and coarser is detail */

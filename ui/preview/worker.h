@@ -2,7 +2,7 @@
  * done for it by the owner: the thread that made the worker and runs the default main context. */
 #pragma once
 
-#include "engine/layer.h"
+#include "base/layer.h"
 
 typedef struct SgWorker SgWorker;
 

@@ -34,4 +34,6 @@ def embed(path: Path) -> str:
 
 if __name__ == "__main__":
     models = "".join(embed(Path(argument)) for argument in sys.argv[2:])
-    Path(sys.argv[1]).write_text('#include "engine/network/model.h"\n' + models, encoding="ascii")
+    Path(sys.argv[1]).write_text(
+        '#include "engine/methods/network/model.h"\n' + models, encoding="ascii"
+    )

@@ -1,10 +1,10 @@
 /* Each patch of the sample votes on the levels and the code. docs/training.md has the formulas. */
-#include "engine/network/estimator.h"
+#include "engine/methods/network/estimator.h"
 
-#include "engine/allocate.h"
-#include "engine/network/graph.h"
-#include "engine/network/tensor-math.h"
+#include "base/allocate.h"
+#include "engine/methods/network/graph.h"
 #include "fallback/cpu-stages.h"
+#include "stages/tensor-math.h"
 
 #define PATCH 16
 #define MAX_FEATURES (2 * SG_MAX_CHANNELS + 2)

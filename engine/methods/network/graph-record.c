@@ -1,7 +1,7 @@
 /* Works back from a tile to what each node must compute, then gives the tensors their memory. */
-#include "engine/network/graph.h"
+#include "engine/methods/network/graph.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 typedef struct {
     SgRect rects[SG_MAX_NODES];

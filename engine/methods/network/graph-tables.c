@@ -1,7 +1,7 @@
 /* Lays a graph's weights out as the stages read them. */
-#include "engine/network/graph.h"
+#include "engine/methods/network/graph.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 /* In half precision the head has twice its inputs, and repeats its weights for the remainders. */
 static void fill_squares(const SgGraph *graph, const SgNode *node, uint8_t *squares)

@@ -1,7 +1,7 @@
 /* The graphs of docs/training.md. */
-#include "engine/network/graph.h"
+#include "engine/methods/network/graph.h"
 
-#include "engine/network/tensor-math.h"
+#include "stages/tensor-math.h"
 
 static void start(SgGraph *graph, const SgModel *model, const char *prefix, int cell_px,
                   SgPrecision precision)

@@ -1,9 +1,10 @@
 /* The networks as lists of convolutions. Widths and depths come from the models' tensors. */
 #pragma once
 
-#include "engine/network/model.h"
-#include "engine/profile.h"
-#include "engine/program.h"
+#include "engine/methods/network/model.h"
+#include "engine/noise/profile.h"
+#include "engine/settings/settings.h"
+#include "stages/program.h"
 
 #define SG_MAX_NODES 32
 #define SG_MAX_NETWORK_SCALES 3

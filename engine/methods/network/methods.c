@@ -1,7 +1,7 @@
 /* DnCNN and the adaptive network as methods: what they are told of the noise, and how strongly. */
-#include "engine/method.h"
-#include "engine/network/graph.h"
-#include "engine/network/tensor-math.h"
+#include "engine/methods/method.h"
+#include "engine/methods/network/graph.h"
+#include "stages/tensor-math.h"
 
 #define MIN_AMPLITUDE 0.05F /* below this, a measured spectrum is mostly leakage */
 

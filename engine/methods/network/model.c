@@ -1,4 +1,4 @@
-#include "engine/network/model.h"
+#include "engine/methods/network/model.h"
 
 const SgWeights *sg_model_find(const SgModel *model, const char *name, const char *part)
 {

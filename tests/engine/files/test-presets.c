@@ -1,8 +1,8 @@
 /* Presets as users save, edit and damage them. */
-#include "engine/key-file.h"
-#include "engine/preset.h"
-#include "engine/profile.h"
-#include "tests/settings/refusal.h"
+#include "engine/files/key-file.h"
+#include "engine/files/preset.h"
+#include "engine/noise/profile.h"
+#include "tests/engine/settings/refusal.h"
 #include "tests/support/trial.h"
 
 #include <glib/gstdio.h>

@@ -1,4 +1,4 @@
-"""Remakes pytorch.safetensors after training: python -m tests.engine.make_pytorch_fixture"""
+"""Remakes pytorch.safetensors: python -m tests.engine.methods.make_pytorch_fixture"""
 
 from pathlib import Path
 

@@ -1,5 +1,5 @@
 /* What only the networks promise. */
-#include "engine/network/model.h"
+#include "engine/methods/network/model.h"
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 

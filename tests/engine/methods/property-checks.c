@@ -1,5 +1,5 @@
 /* What holds for every job, tried on sizes, formats, rectangles, tiles and settings from a seed. */
-#include "engine/error.h"
+#include "base/error.h"
 #include "tests/engine/checks.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/trial.h"

@@ -1,6 +1,6 @@
 /* Each setting does what its tooltip says. */
-#include "engine/changes.h"
-#include "engine/pixel-math.h"
+#include "engine/run/changes.h"
+#include "stages/pixel-math.h"
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 

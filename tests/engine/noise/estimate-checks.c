@@ -1,6 +1,6 @@
 /* The automatic noise profile, judged by its figures and by what the methods make of it. */
-#include "engine/measure.h"
-#include "engine/plane-math.h"
+#include "engine/run/measure.h"
+#include "stages/plane-math.h"
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 

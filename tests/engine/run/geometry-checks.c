@@ -1,5 +1,5 @@
 /* A pixel's value depends on neither tiles nor rectangles, and any size works. */
-#include "engine/error.h"
+#include "base/error.h"
 #include "tests/engine/checks.h"
 #include "tests/support/trial.h"
 

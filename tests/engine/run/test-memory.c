@@ -1,7 +1,7 @@
 /* When the host's memory runs out, a job ends with an error and has written nothing. */
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-#include "engine/error.h"
+#include "base/error.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/trial.h"
 

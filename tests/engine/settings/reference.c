@@ -1,6 +1,6 @@
 /* Usage: reference check|write PAGE
  * Keeps the generated tables of docs/settings.md equal to the settings and the built-in presets. */
-#include "engine/preset.h"
+#include "engine/files/preset.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,9 +72,10 @@ int main(int argc, char **argv)
     if (argc != 3 || !g_file_get_contents(argv[2], &old, NULL, NULL))
         return 2;
     g_autoptr(GString) page = g_string_new(old);
-    if (!replace_table(page, "<!-- Generated from engine/settings.c -->\n",
+    if (!replace_table(page, "<!-- Generated from engine/settings/settings.c -->\n",
                        make_settings_table()) ||
-        !replace_table(page, "<!-- Generated from engine/preset.c -->\n", make_presets_table()))
+        !replace_table(page, "<!-- Generated from engine/files/preset.c -->\n",
+                       make_presets_table()))
         return EXIT_FAILURE;
     if (g_str_equal(argv[1], "write"))
         return g_file_set_contents(argv[2], page->str, -1, NULL) ? EXIT_SUCCESS : EXIT_FAILURE;

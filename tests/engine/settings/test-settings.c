@@ -1,6 +1,6 @@
 /* Settings and noise profiles as users type and save them. */
-#include "engine/error.h"
-#include "tests/settings/refusal.h"
+#include "base/error.h"
+#include "tests/engine/settings/refusal.h"
 #include "tests/support/trial.h"
 
 #include <glib/gstdio.h>

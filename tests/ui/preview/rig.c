@@ -1,4 +1,4 @@
-#include "tests/preview/rig.h"
+#include "tests/ui/preview/rig.h"
 
 static void read_on_owner(SgRect rect, void *pixels, gsize stride_bytes, gpointer data)
 {

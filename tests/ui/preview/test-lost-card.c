@@ -1,7 +1,7 @@
 /* A card that fails while the dialog is open. */
 #include "cuda/kernel-image.h"
-#include "tests/preview/rig.h"
 #include "tests/support/stand-in-driver.h"
+#include "tests/ui/preview/rig.h"
 
 /* In place of the compiled kernels, so that this test needs no toolkit. */
 const SgKernelImage sg_kernel_image = {"kernels", 13};

@@ -1,6 +1,6 @@
 /* What the preview shows, and how little it computes for that. */
-#include "tests/preview/rig.h"
-#include "tests/settings/refusal.h"
+#include "tests/engine/settings/refusal.h"
+#include "tests/ui/preview/rig.h"
 #include "ui/preview/noise.h"
 #include "ui/preview/order.h"
 #include "ui/preview/survey.h"

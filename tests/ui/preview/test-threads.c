@@ -1,5 +1,5 @@
 /* The preview's worker under the dialog's worst habits. Small enough for ThreadSanitizer. */
-#include "tests/preview/rig.h"
+#include "tests/ui/preview/rig.h"
 
 #define QUICK "device=cpu method=bm3d quality=fast"
 #define STORM_STEPS 120

@@ -1,0 +1,1 @@
+base_sources = files('allocate.c', 'error.c', 'layer.c')

@@ -1,0 +1,1 @@
+stages_sources = files('program.c')

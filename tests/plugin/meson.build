@@ -1,0 +1,12 @@
+plugin_tests = {
+  'filter': [
+    'console',
+    'plugin.test_formats',
+    'plugin.test_selection',
+    'plugin.test_refusals',
+    'plugin.test_arguments',
+  ],
+  'fallback': ['outside', 'plugin.test_fallback'],
+  'memory': ['outside', 'plugin.test_memory'],
+}
+gimp_tests += plugin_tests

@@ -1,0 +1,1 @@
+stage_checks = files('stage-checks.c', 'stage-results.c')
