@@ -202,21 +202,27 @@ SG_INLINE void sg_store_change(SgChange change, int colors, float *to)
     to[colors] = change.fine_luma;
 }
 
+/* A pixel stays as it is, rather than take a change that is no usable number. */
+SG_INLINE float sg_usable_change(float change)
+{
+    return fabsf(change) < 4 * SG_MAX_VALUE ? change : 0;
+}
+
 /* What to add to each stored colour. */
 SG_INLINE void sg_change_to_samples(SgChange change, int colors, float grain, float *samples)
 {
     float luma = change.opponent[0] - (grain > 0 ? sg_product(grain, change.fine_luma) : 0);
 
     if (colors == 1) {
-        samples[0] = luma;
+        samples[0] = sg_usable_change(luma);
         return;
     }
     float grey = sg_product(luma, SG_LUMA_GAIN);
     float red_blue = sg_product(change.opponent[1], SG_RED_BLUE_GAIN);
     float magenta = sg_product(change.opponent[2], SG_GREEN_GAIN);
-    samples[0] = grey + magenta + red_blue;
-    samples[1] = grey - 2 * magenta;
-    samples[2] = grey + magenta - red_blue;
+    samples[0] = sg_usable_change(grey + magenta + red_blue);
+    samples[1] = sg_usable_change(grey - 2 * magenta);
+    samples[2] = sg_usable_change(grey + magenta - red_blue);
 }
 
 SG_INLINE void sg_apply_change(const uint8_t *__restrict from, uint8_t *__restrict to,

@@ -5,6 +5,9 @@
 #include <math.h>
 
 #define MIN_ENERGY (SG_MIN_DEVIATION * SG_MIN_DEVIATION / 4)
+/* Of the strongest ring. The rounding of a clean ramp leaves some rings empty, and a spectrum that
+ * steep does not fit a float. */
+#define MIN_RING_SHARE 1e-6F
 
 /* docs/architecture.md says how these were chosen. */
 typedef struct {
@@ -107,9 +110,14 @@ SgFlat sg_find_flat(const SgBlockSet *set, const SgRings expected)
         }
     }
     find_weights(rules, rules->measuring_power, expected, weights);
+    float faintest = MIN_ENERGY;
+    for (int r = 0; r < SG_RINGS; r++)
+        faintest = MAX(faintest, MIN_RING_SHARE * flat.rings[r] / count);
     for (int r = 0; r < SG_RINGS; r++) {
-        flat.rings[r] = MAX(flat.rings[r] / count, MIN_ENERGY);
+        flat.rings[r] = MAX(flat.rings[r] / count, faintest);
         flat.variance += weights[r] * flat.rings[r];
     }
+    /* The next round divides by it. */
+    flat.variance = MAX(flat.variance, MIN_ENERGY);
     return flat;
 }

@@ -10,6 +10,14 @@ typedef struct {
     GError *error;
 } Measuring;
 
+/* The reader knows the range of every number. */
+static gboolean is_in_range(const SgProfile *profile)
+{
+    g_autofree char *text = sg_profile_to_text(profile);
+    SgProfile copy;
+    return sg_profile_from_text(&copy, text, NULL);
+}
+
 static gpointer estimate(gpointer data)
 {
     Measuring *measuring = data;
@@ -19,6 +27,9 @@ static gpointer estimate(gpointer data)
     if (sg_estimate_profile(profile, measuring->sample, &measuring->error) &&
         profile->typical_deviation[0] + profile->typical_deviation[1] > 0)
         sg_estimate_network_noise(&profile->network, measuring->sample, &measuring->error);
+    /* Only what looks nothing like noise drives a fit that far. */
+    if (!measuring->error && !is_in_range(profile))
+        sg_profile_init_white(profile, measuring->sample->format, 0);
     return NULL;
 }
 

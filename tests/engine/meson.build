@@ -32,6 +32,13 @@ program = executable(
 )
 test('presets', program, suite: 'engine', protocol: 'tap', timeout: 600)
 
+program = executable(
+  'test-degenerate',
+  'noise/test-degenerate.c',
+  dependencies: [support_dep, stillgrain_dep],
+)
+test('degenerate', program, suite: 'engine', protocol: 'tap', timeout: 1800)
+
 program = executable('reference', 'settings/reference.c', dependencies: stillgrain_dep)
 test('settings-page', program, args: ['check', files('../../docs/settings.md')], suite: 'docs')
 
