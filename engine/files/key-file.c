@@ -29,6 +29,12 @@ static gboolean check_no_key_twice(GKeyFile *file, GError **error)
     return TRUE;
 }
 
+/* GLib does not take a lone carriage return for the end of a line. */
+static char *end_lines_with_feeds(const char *text)
+{
+    return g_strdelimit(g_strdup(text), "\r", '\n');
+}
+
 static GKeyFile *parse(const char *text, gsize length, GError **error)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
@@ -42,7 +48,8 @@ static GKeyFile *parse(const char *text, gsize length, GError **error)
         return NULL;
     }
     gsize start = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    if (!g_key_file_load_from_data(file, text + start, length - start, G_KEY_FILE_NONE, error) ||
+    g_autofree char *lines = end_lines_with_feeds(text + start);
+    if (!g_key_file_load_from_data(file, lines, length - start, G_KEY_FILE_NONE, error) ||
         !check_no_key_twice(file, error))
         return NULL;
     return g_steal_pointer(&file);

@@ -35,9 +35,23 @@ static char *get_folder(void)
     return g_build_filename(g_get_user_config_dir(), "stillgrain", "presets", NULL);
 }
 
+static gboolean has_suffix(const char *name)
+{
+    gsize length = strlen(name);
+    return length >= strlen(SUFFIX) &&
+           g_ascii_strcasecmp(name + length - strlen(SUFFIX), SUFFIX) == 0;
+}
+
+/* Of the file that is there, however its suffix is spelt, or else of a new one. */
 static char *get_path(const char *name)
 {
     g_autofree char *folder = get_folder();
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+
+    for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
+        if (g_str_has_prefix(entry, name) && g_ascii_strcasecmp(entry + strlen(name), SUFFIX) == 0)
+            return g_build_filename(folder, entry, NULL);
+    }
     return g_strconcat(folder, G_DIR_SEPARATOR_S, name, SUFFIX, NULL);
 }
 
@@ -62,7 +76,7 @@ GStrv sg_preset_list_own(void)
     const char *entry = NULL;
 
     while (folder && (entry = g_dir_read_name(folder))) {
-        if (*entry != '.' && g_str_has_suffix(entry, SUFFIX) && g_utf8_validate(entry, -1, NULL))
+        if (*entry != '.' && has_suffix(entry) && g_utf8_validate(entry, -1, NULL))
             g_ptr_array_add(names, g_strndup(entry, strlen(entry) - strlen(SUFFIX)));
     }
     g_ptr_array_sort(names, compare_names);
@@ -148,7 +162,7 @@ gboolean sg_preset_load(SgSettings *settings, const char *name, GError **error)
     g_auto(SgSettings) loaded;
 
     sg_settings_init(&loaded);
-    if (is_own || g_str_has_suffix(name, SUFFIX)) {
+    if (is_own || has_suffix(name)) {
         file = sg_key_file_load(path, &cause);
     } else {
         file = open_built_in(name);

@@ -58,6 +58,7 @@ static void test_as_people_save_it(void)
     const char *const changes[][2] = {
         {"\n", "\n"},
         {"\n", "\r\n"},
+        {"\n", "\r"},
         {"[Stillgrain Preset", "\xef\xbb\xbf[Stillgrain Preset"},
         {"=", " = "},
         {"\n", " \t\n"},
@@ -77,6 +78,24 @@ static void test_as_people_save_it(void)
         assert_is_fixture(&settings);
         g_assert_cmpstr(settings.device, ==, "cuda:1");
     }
+}
+
+static void test_suffix_in_capitals(void)
+{
+    g_autoptr(GString) text = read_fixture();
+    g_autofree char *path = write_own("my", text);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *capitals = g_build_filename(folder, "my.PRESET", NULL);
+    const char *const names[] = {"my", capitals};
+
+    g_assert_cmpint(g_rename(path, capitals), ==, 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_auto(SgSettings) settings = {0};
+        g_assert_true(sg_preset_load(&settings, names[i], NULL));
+        assert_is_fixture(&settings);
+    }
+    g_assert_true(sg_preset_delete("my", NULL));
+    g_assert_false(g_file_test(capitals, G_FILE_TEST_EXISTS));
 }
 
 static void test_damaged(void)
@@ -306,6 +325,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/preset/as-people-save-it", test_as_people_save_it);
+    g_test_add_func("/preset/suffix-in-capitals", test_suffix_in_capitals);
     g_test_add_func("/preset/damaged", test_damaged);
     g_test_add_func("/preset/built-in", test_built_in);
     g_test_add_func("/preset/save-list-delete", test_save_list_delete);
