@@ -11,15 +11,7 @@
 
 void sg_apply_start_gegl(void)
 {
-    g_autofree char *path = g_strdup(g_getenv("GEGL_PATH"));
-
-    /* Buffers need no operations, and loading them is half of GEGL's start. */
-    g_setenv("GEGL_PATH", "", TRUE);
     gegl_init(NULL, NULL);
-    if (path)
-        g_setenv("GEGL_PATH", path, TRUE);
-    else
-        g_unsetenv("GEGL_PATH");
     g_object_set(gegl_config(), "tile-cache-size", TILE_CACHE_BYTES, NULL);
 }
 

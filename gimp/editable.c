@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "gimp/environment.h"
 #include "gimp/names.h"
 
 #include <errno.h>
@@ -58,7 +59,7 @@ SgEditableState sg_editable_check(GimpDrawable *drawable, char **reason)
     g_autofree char *plug_in_folder = get_plug_in_folder(), *gegl_folder = get_gegl_folder();
     g_autoptr(GBytes) own = map_file(plug_in_folder, SG_OPERATION_FILE, NULL);
     g_autoptr(GBytes) copy = map_file(gegl_folder, SG_OPERATION_FILE, NULL);
-    const char *gegl_path = g_getenv("GEGL_PATH");
+    const char *gegl_path = sg_environment_get_gegl_path();
     gboolean is_confined = gegl_path && *gegl_path;
 
     if (!GIMP_IS_LAYER(drawable))

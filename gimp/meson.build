@@ -1,3 +1,9 @@
 # Needs only GEGL, and serves the operation too.
 pixels_source = files('pixels.c')
-gimp_sources = pixels_source + files('apply.c', 'arguments.c', 'editable.c', 'target.c')
+gimp_sources = pixels_source + files(
+  'apply.c',
+  'arguments.c',
+  'editable.c',
+  'environment.c',
+  'target.c',
+)

@@ -52,3 +52,29 @@ GimpDrawable *sg_target_pick(GimpDrawable **drawables, GError **error)
     }
     return check_unlocked(GIMP_ITEM(drawables[0]), error) ? drawables[0] : NULL;
 }
+
+/* By name, since GIMP 3.0 has no such layers. */
+static gboolean draws_itself(GimpDrawable *drawable)
+{
+    GType interface = g_type_from_name("GimpRasterizable");
+    if (!interface || !G_TYPE_CHECK_INSTANCE_TYPE(drawable, interface))
+        return FALSE;
+
+    GimpValueArray *values = gimp_procedure_run(
+        gimp_pdb_lookup_procedure(gimp_get_pdb(), "gimp-rasterizable-is-rasterized"), "item",
+        drawable, NULL);
+    gboolean is_rasterized =
+        GIMP_VALUES_GET_ENUM(values, 0) == GIMP_PDB_SUCCESS && GIMP_VALUES_GET_BOOLEAN(values, 1);
+    gimp_value_array_unref(values);
+    return !is_rasterized;
+}
+
+gboolean sg_target_check_own_pixels(GimpDrawable *drawable, GError **error)
+{
+    if (!draws_itself(drawable))
+        return TRUE;
+    g_set_error_literal(error, SG_ERROR, SG_ERROR_LAYER,
+                        _("This layer is drawn from a linked file, a text or a shape. Turn on "
+                          "\"Keep editable\", or use Layer > Rasterize first."));
+    return FALSE;
+}

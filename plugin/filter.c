@@ -148,6 +148,8 @@ static gboolean filter(GimpProcedure *procedure, GimpRunMode run_mode, GimpDrawa
     g_object_get(config, SG_KEEP_EDITABLE, &keeps_editable, NULL);
     if (keeps_editable)
         return add_editable(drawable, &settings, &handover, report, error);
+    if (!sg_target_check_own_pixels(drawable, error))
+        return FALSE;
     if (handover.has_profile && settings.sigma == 0) {
         g_free(settings.profile_data);
         settings.profile_data = sg_profile_to_text(&handover.profile);

@@ -1,4 +1,5 @@
 /* The plug-in's entry point and its list of procedures. */
+#include "gimp/environment.h"
 #include "gimp/names.h"
 #include "plugin/batch.h"
 #include "plugin/filter.h"
@@ -28,8 +29,7 @@ static void sg_plug_in_class_init(SgPlugInClass *class)
 {
     GimpPlugInClass *plug_in_class = GIMP_PLUG_IN_CLASS(class);
 
-    /* CUDA starts 0.1 s sooner with no more queues than we have streams. */
-    g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", FALSE);
+    sg_environment_prepare();
     plug_in_class->query_procedures = query_procedures;
     plug_in_class->create_procedure = create_procedure;
 }

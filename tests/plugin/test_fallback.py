@@ -29,9 +29,10 @@ class Fallback(unittest.TestCase):
         subprocess.run(["cc", "-shared", "-o", driver, "-x", "c", os.devnull], check=True)
         one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
         batch = ["--batch-interpreter=plug-in-script-fu-eval", "--batch", PROGRAM, "--quit"]
+        variables = {"LD_LIBRARY_PATH": folder, "SG_DEVICE": device, "G_MESSAGES_DEBUG": "GLib"}
         return subprocess.run(
             [*one_core, "gimp-console", "-idf", *batch],
-            env=os.environ | {"LD_LIBRARY_PATH": folder, "SG_DEVICE": device},
+            env=os.environ | variables,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -43,6 +44,8 @@ class Fallback(unittest.TestCase):
         self.assertEqual(gimp.returncode, 0, gimp.stdout)
         self.assertEqual(gimp.stdout.count(COMPLAINT), 1, gimp.stdout)
         self.assertIn("Done on CPU", gimp.stdout)
+        # What GLib says of a change of the environment while the card's thread runs.
+        self.assertNotIn("not thread-safe", gimp.stdout)
 
     def test_a_named_card_fails(self):
         gimp = self.run_gimp("cuda")

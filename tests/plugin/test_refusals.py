@@ -1,5 +1,9 @@
 """What cannot be denoised gets a message that says what to do, and stays untouched."""
 
+import tempfile
+import unittest
+
+from gi.repository import Gio
 from harness import FilterTest, Gimp, add_layer
 from pictures import add_noise, scene
 
@@ -49,6 +53,18 @@ class Refusals(FilterTest):
         self.layer.add_mask(mask)
         self.layer.set_lock_content(True)
         self.assert_refused(self.image, [mask], '"photo" are locked')
+
+    @unittest.skipUnless(hasattr(Gimp, "LinkLayer"), "link layers came with GIMP 3.2")
+    def test_link_layer(self):
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        file = Gio.File.new_for_path(f"{folder}/linked.png")
+        Gimp.file_save(Gimp.RunMode.NONINTERACTIVE, self.image, file)
+        link = Gimp.LinkLayer.new(self.image, file)
+        self.image.insert_layer(link, None, 0)
+        self.assert_refused(self.image, [link], "linked file.*Rasterize")
+        self.assertFalse(link.is_rasterized())
+        link.rasterize()
+        self.assertGreater(self.denoise(link)["luminance-noise"], 15)
 
     def test_misspelt_device(self):
         self.assert_refused(self.image, [self.layer], "auto, cpu, cuda", device="gpu")
