@@ -34,19 +34,14 @@ static void find_translations(const char *name)
 static void list_devices(void)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) cards = sg_device_list_cards(&error);
-    g_auto(SgSettings) settings;
-    SgDeviceStatus status;
+    g_autoptr(GArray) devices = sg_device_list(&error);
 
-    for (int i = 0; cards && cards[i]; i++)
-        printf("cuda:%d\t%s\n", i, cards[i]);
     if (error)
         sg_complain(error->message);
-    sg_settings_init(&settings);
-    sg_settings_set(&settings, "device", "cpu", NULL);
-    g_autoptr(SgDevice) cpu = sg_device_new(&settings, 0, NULL);
-    if (cpu && sg_device_get_status(cpu, &status, NULL))
-        printf("cpu\t%s\n", status.name);
+    for (guint i = 0; i < devices->len; i++) {
+        const SgDeviceEntry *entry = &g_array_index(devices, SgDeviceEntry, i);
+        printf("%s\t%s\n", entry->id, entry->name);
+    }
 }
 
 static gboolean is_standard_output(const char *path)

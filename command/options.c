@@ -95,8 +95,8 @@ static void add_settings(GOptionGroup *group, Given *given)
                                   [SG_SETTING_FILE] = _("FILE")};
 
     g_ptr_array_set_size(given->setting_texts, (int)sg_setting_count);
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        const SgSetting *setting = &sg_setting_table[i];
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_BATCH));) {
+        gsize i = setting - sg_setting_table;
         const GOptionEntry entries[] = {
             {setting->name, 0, 0, G_OPTION_ARG_FILENAME, &given->setting_texts->pdata[i],
              describe_setting(given, setting), placeholders[setting->kind]},
@@ -143,7 +143,7 @@ static gboolean read_settings(SgSettings *settings, const Given *given, GError *
             return FALSE;
     }
     /* Of a profile that is missing, GIMP would only say that a value is out of range. */
-    return sg_settings_check(settings, error) &&
+    return sg_settings_check(settings, error) && sg_device_check_name(settings->device, error) &&
            (!sg_settings_have_profile(settings) ||
             sg_profile_from_settings(&profile, settings, error));
 }

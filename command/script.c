@@ -77,8 +77,8 @@ char *sg_script_new(const SgOptions *options, GStrv *environment)
     pass(&call, "format", options->format, FALSE);
     pass(&call, "export-quality", quality, TRUE);
     pass(&call, "existing", options->existing, FALSE);
-    for (gsize i = 0; i < sg_setting_count; i++)
-        pass_setting(&call, &options->settings, &sg_setting_table[i]);
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_BATCH));)
+        pass_setting(&call, &options->settings, setting);
 
     g_strfreev(*environment);
     *environment = g_strv_builder_end(variables);

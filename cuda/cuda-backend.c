@@ -210,7 +210,7 @@ static gboolean start_card(Card *card, GError **error)
     return TRUE;
 }
 
-SgBackend *sg_cuda_backend_new(int number, GError **error)
+static SgBackend *open_card(int number, GError **error)
 {
     Card *card = g_new0(Card, 1);
     g_autoptr(SgBackend) backend = &card->backend;
@@ -233,7 +233,7 @@ SgBackend *sg_cuda_backend_new(int number, GError **error)
     return g_steal_pointer(&backend);
 }
 
-GStrv sg_cuda_list_cards(GError **error)
+static GStrv list_cards(GError **error)
 {
     Card *card = g_new0(Card, 1);
     g_autoptr(SgBackend) backend = &card->backend;
@@ -249,3 +249,7 @@ GStrv sg_cuda_list_cards(GError **error)
     }
     return g_strv_builder_end(names);
 }
+
+/* `bench/run --small-jobs` shows the time to start. */
+const SgBackendKind sg_cuda_kind = {
+    .name = "cuda", .start_seconds = 0.08, .list = list_cards, .open = open_card};

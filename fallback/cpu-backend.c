@@ -23,8 +23,8 @@ struct CpuBackend {
     SgBackend backend;
     Thread *threads;
     int thread_count;
-    void *block;
-    gsize block_bytes;
+    void *memory;
+    gsize memory_bytes;
 
     GMutex mutex; /* guards all below */
     GCond has_work, slot_ended;
@@ -144,15 +144,15 @@ static uint8_t *reserve(SgBackend *backend, G_GNUC_UNUSED gsize shared_bytes, gs
     gsize scratch_bytes = cpu->thread_count * SG_SCRATCH_BYTES;
     gsize bytes = SG_MEMORY_ALIGNMENT + scratch_bytes + total_bytes;
 
-    if (bytes > cpu->block_bytes) {
-        g_free(cpu->block);
-        cpu->block = sg_allocate(bytes, error);
-        cpu->block_bytes = cpu->block ? bytes : 0;
+    if (bytes > cpu->memory_bytes) {
+        g_free(cpu->memory);
+        cpu->memory = sg_allocate(bytes, error);
+        cpu->memory_bytes = cpu->memory ? bytes : 0;
     }
-    if (!cpu->block)
+    if (!cpu->memory)
         return NULL;
 
-    uint8_t *start = sg_memory_align_pointer(cpu->block);
+    uint8_t *start = sg_memory_align_pointer(cpu->memory);
     for (int i = 0; i < cpu->thread_count; i++)
         cpu->threads[i].worker =
             (SgWorker){start + scratch_bytes, start + i * SG_SCRATCH_BYTES, cpu->locks};
@@ -215,7 +215,7 @@ static void free_backend(SgBackend *backend)
     g_cond_clear(&cpu->has_work);
     g_cond_clear(&cpu->slot_ended);
     g_free(cpu->threads);
-    g_free(cpu->block);
+    g_free(cpu->memory);
     g_free(backend->name);
     g_aligned_free(cpu);
 }
@@ -247,3 +247,16 @@ SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
     g_cond_init(&cpu->slot_ended);
     return &cpu->backend;
 }
+
+static SgBackend *open_cpu(G_GNUC_UNUSED int number, G_GNUC_UNUSED GError **error)
+{
+    return sg_cpu_backend_new(sg_cpu_stages_get(0), (int)g_get_num_processors());
+}
+
+static GStrv list_cpu(GError **error)
+{
+    g_autoptr(SgBackend) cpu = open_cpu(0, error);
+    return g_strdupv((char *[]){cpu->name, NULL});
+}
+
+const SgBackendKind sg_cpu_kind = {.name = "cpu", .list = list_cpu, .open = open_cpu};

@@ -35,13 +35,17 @@ static void declare(GimpProcedure *procedure, const SgSetting *setting)
                                          GIMP_FILE_CHOOSER_ACTION_OPEN, TRUE, NULL,
                                          G_PARAM_READWRITE);
         break;
+    case SG_SETTING_SWITCH:
+        gimp_procedure_add_boolean_argument(procedure, setting->name, label, help, FALSE,
+                                            G_PARAM_READWRITE);
+        break;
     }
 }
 
-void sg_arguments_declare(GimpProcedure *procedure)
+void sg_arguments_declare(GimpProcedure *procedure, SgScope scope)
 {
-    for (gsize i = 0; i < sg_setting_count; i++)
-        declare(procedure, &sg_setting_table[i]);
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));)
+        declare(procedure, setting);
 }
 
 static gboolean read_path(GimpProcedureConfig *config, const char *name, char **path,
@@ -59,10 +63,10 @@ static gboolean read_path(GimpProcedureConfig *config, const char *name, char **
     return TRUE;
 }
 
-gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, GError **error)
+gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, SgScope scope,
+                           GError **error)
 {
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        const SgSetting *setting = &sg_setting_table[i];
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
         gpointer field = G_STRUCT_MEMBER_P(settings, setting->offset);
 
         switch (setting->kind) {
@@ -70,6 +74,7 @@ gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, GE
             *(int *)field = gimp_procedure_config_get_choice_id(config, setting->name);
             break;
         case SG_SETTING_NUMBER:
+        case SG_SETTING_SWITCH:
             g_object_get(config, setting->name, field, NULL);
             break;
         case SG_SETTING_TEXT:
@@ -82,14 +87,13 @@ gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, GE
             break;
         }
     }
-    return sg_settings_check(settings, error);
+    return sg_settings_check(settings, error) && sg_device_check_name(settings->device, error);
 }
 
 void sg_arguments_write(GimpProcedureConfig *config, const SgSettings *settings)
 {
     g_object_freeze_notify(G_OBJECT(config));
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        const SgSetting *setting = &sg_setting_table[i];
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_PRESET));) {
         g_autofree char *text = sg_settings_get(settings, setting);
 
         if (setting->kind == SG_SETTING_NUMBER) {

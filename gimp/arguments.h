@@ -5,11 +5,13 @@
 
 #include <libgimp/gimp.h>
 
-/* Appends one argument for each setting, in the table's order. */
-void sg_arguments_declare(GimpProcedure *procedure);
+/* Appends the settings of `scope` in the table's order. Declare them last, so that the procedure's
+ * arguments only ever grow at their end. */
+void sg_arguments_declare(GimpProcedure *procedure, SgScope scope);
 
-/* Overwrites every value of the initialised `settings`, then checks them. */
-gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, GError **error);
+/* Overwrites those values of the initialised `settings`, then checks them. */
+gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, SgScope scope,
+                           GError **error);
 
-/* The other way. `config` tells of its changes only once it has them all. */
+/* Writes what a preset holds. `config` tells of its changes only once it has them all. */
 void sg_arguments_write(GimpProcedureConfig *config, const SgSettings *settings);

@@ -157,8 +157,7 @@ static gboolean is_profile_to_keep(GimpDrawable *drawable, const SgSettings *set
 
 static void store_settings(GimpDrawableFilterConfig *config, const SgSettings *settings)
 {
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        const SgSetting *setting = &sg_setting_table[i];
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_OPERATION));) {
         g_autofree char *text = sg_settings_get(settings, setting);
 
         if (setting->kind == SG_SETTING_CHOICE)

@@ -3,7 +3,6 @@
 
 #define SG_FILTER_NAME "plug-in-stillgrain"
 #define SG_BATCH_NAME "plug-in-stillgrain-batch"
-#define SG_KEEP_EDITABLE "keep-editable" /* the filter's one argument that is not a setting */
 
 /* XCF files hold both, and GIMP drops a filter if either differs. They never change. */
 #define SG_OPERATION_NAME "stillgrain:denoise"

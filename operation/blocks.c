@@ -1,14 +1,11 @@
 #include "operation/blocks.h"
 
 #include "base/allocate.h"
-#include "engine/run/plan.h"
 
 #include <string.h>
 
 /* Two CPU cores take about 0.15 s for it with the default method, while GIMP's window waits. */
 #define BLOCK_PX 512
-/* Every method's grids repeat within this many pixels. */
-#define GRID_PERIOD_PX 240
 
 typedef struct {
     SgRect rect;
@@ -35,26 +32,6 @@ SgRect sg_blocks_around(const SgLayer *layer, SgRect rect)
     return inside(layer, sg_rect_between(rect.x / BLOCK_PX * BLOCK_PX, rect.y / height * height,
                                          sg_divide_up(sg_rect_right(rect), BLOCK_PX) * BLOCK_PX,
                                          sg_divide_up(sg_rect_bottom(rect), height) * height));
-}
-
-int sg_blocks_reach(const SgSettings *settings)
-{
-    const int middle = 1 << 12;
-    SgLayer layer = {.width = 2 * middle, .height = 2 * middle, .format.colors = SG_MAX_COLORS};
-    SgProfile profile;
-    int reach = 0;
-
-    sg_profile_init_white(&profile, layer.format, 1);
-    SgJob job = {.settings = settings, .profile = &profile, .layer = &layer};
-    g_autoptr(SgPlan) plan = sg_plan_new(&job, SG_PRECISION_FLOAT, NULL);
-    if (!plan)
-        return SG_MAX_SIDE_PX; /* out of memory: too far is only slow */
-    for (int x = middle; x < middle + GRID_PERIOD_PX; x++) {
-        SgRect read = sg_plan_input_rect(plan, (SgRect){x, x, 1, 1});
-        reach = MAX(reach, x - MIN(read.x, read.y));
-        reach = MAX(reach, MAX(sg_rect_right(read), sg_rect_bottom(read)) - 1 - x);
-    }
-    return reach;
 }
 
 static guint8 *locate(const Patch *patch, int x, int y)

@@ -5,11 +5,8 @@
 #include "operation/cells.h"
 #include "operation/runner.h"
 
-/* The blocks that `rect` touches. With sg_blocks_reach() around it, all that may be read for it. */
+/* The blocks that `rect` touches. With sg_halo_px() around it, all that may be read for it. */
 SgRect sg_blocks_around(const SgLayer *layer, SgRect rect);
-
-/* How far from a pixel these settings read, at most. */
-int sg_blocks_reach(const SgSettings *settings);
 
 /* Writes every pixel of the job's rectangle, and computes only what `cells` lacks. */
 gboolean sg_blocks_render(SgCells *cells, SgRunner *runner, const SgJob *job, GError **error);

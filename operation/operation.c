@@ -20,7 +20,7 @@ typedef struct {
 
     SgNoise noise;
     guint64 changed_pixels; /* of the input, since the noise was chosen */
-    int reach_px;           /* 0 until it is needed */
+    int halo_px;            /* 0 until it is needed */
     SgCells *cells;
 } SgOperation;
 
@@ -85,11 +85,11 @@ static SgSettings get_method_settings(const SgOperation *self)
     return settings;
 }
 
-static GeglRectangle grow_by_reach(SgOperation *self, SgRect rect)
+static GeglRectangle grow_by_halo(SgOperation *self, SgRect rect)
 {
-    if (!self->reach_px)
-        self->reach_px = sg_blocks_reach(&self->settings);
-    return to_gegl(self, sg_rect_grow(rect, self->reach_px));
+    if (!self->halo_px)
+        self->halo_px = sg_halo_px(&self->settings);
+    return to_gegl(self, sg_rect_grow(rect, self->halo_px));
 }
 
 static void drop_all_cells(SgOperation *self)
@@ -144,7 +144,7 @@ static GeglRectangle get_required_for_output(GeglOperation *operation,
         return *rect;
     if (!self->noise.is_known)
         return self->bounds;
-    return grow_by_reach(self, sg_blocks_around(&layer, from_gegl(self, rect)));
+    return grow_by_halo(self, sg_blocks_around(&layer, from_gegl(self, rect)));
 }
 
 /* Retouching keeps the measured noise, or each stroke would change the whole layer. Once as many
@@ -164,7 +164,7 @@ static GeglRectangle get_invalidated_by_change(GeglOperation *operation,
         self->changed_pixels >= (guint64)self->bounds.width * self->bounds.height)
         self->is_noise_stale = TRUE;
 
-    GeglRectangle around = self->is_noise_stale ? self->bounds : grow_by_reach(self, changed);
+    GeglRectangle around = self->is_noise_stale ? self->bounds : grow_by_halo(self, changed);
     gegl_rectangle_bounding_box(&dirty, &dirty, &around);
     return dirty;
 }
@@ -222,16 +222,13 @@ static void set_property(GObject *object, guint id, const GValue *value,
                          G_GNUC_UNUSED GParamSpec *property)
 {
     SgOperation *self = (SgOperation *)object;
-    g_autofree char *profile = g_strdup(self->settings.profile);
-    g_autofree char *profile_data = g_strdup(self->settings.profile_data);
-    double sigma = self->settings.sigma;
+    g_autofree char *before = sg_settings_key(&self->settings, SG_DECIDES_NOISE);
 
     sg_properties_set(&self->settings, id, value);
+    g_autofree char *after = sg_settings_key(&self->settings, SG_DECIDES_NOISE);
     /* Moving another slider measures nothing again. */
-    self->is_noise_stale |= sigma != self->settings.sigma ||
-                            g_strcmp0(profile, self->settings.profile) != 0 ||
-                            g_strcmp0(profile_data, self->settings.profile_data) != 0;
-    self->reach_px = 0;
+    self->is_noise_stale |= !g_str_equal(before, after);
+    self->halo_px = 0;
 }
 
 static void get_property(GObject *object, guint id, GValue *value,

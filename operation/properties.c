@@ -58,9 +58,9 @@ void sg_properties_install(GObjectClass *class)
     g_auto(SgSettings) defaults;
 
     sg_settings_init(&defaults);
-    for (guint i = 0; i < sg_setting_count; i++)
-        g_object_class_install_property(class, i + 1,
-                                        new_property(&sg_setting_table[i], &defaults));
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_OPERATION));)
+        g_object_class_install_property(class, setting - sg_setting_table + 1,
+                                        new_property(setting, &defaults));
 }
 
 void sg_properties_set(SgSettings *settings, guint id, const GValue *value)

@@ -59,15 +59,13 @@ static gboolean run(SgRunner *runner, const SgJob *job, const char *device_name,
                     GError **error)
 {
     SgSettings settings = *job->settings;
-    SgJob checked_job = *job;
     SgDeviceStatus status;
 
     settings.device = (char *)device_name;
-    checked_job.settings = &settings;
     if (!runner->device)
         runner->device =
             sg_device_new(&settings, (guint64)job->layer->width * job->layer->height, error);
-    if (!runner->device || !sg_denoise(runner->device, &checked_job, NULL, error) ||
+    if (!runner->device || !sg_denoise(runner->device, job, NULL, error) ||
         !sg_device_get_status(runner->device, &status, error)) {
         g_clear_pointer(&runner->device, sg_device_free);
         return FALSE;
@@ -81,17 +79,16 @@ static gboolean run(SgRunner *runner, const SgJob *job, const char *device_name,
 gboolean sg_runner_denoise(SgRunner *runner, const SgJob *job, GError **error)
 {
     const SgSettings *settings = job->settings;
+    g_autofree char *key = sg_settings_key(settings, SG_DECIDES_DEVICE);
     g_autofree char *purpose =
-        g_strdup_printf("%s %d %d %d %d", settings->device ? settings->device : "",
-                        settings->method, settings->quality, job->layer->width, job->layer->height);
+        g_strdup_printf("%s%d %d", key, job->layer->width, job->layer->height);
     g_autofree char *warning = NULL;
     g_autoptr(GError) failure = NULL;
 
     g_mutex_lock(&runner->lock);
     if (g_set_str(&runner->purpose, purpose))
         g_clear_pointer(&runner->device, sg_device_free);
-    /* A device that is there has passed the check of its name, or has taken a bad one's place. */
-    gboolean ok = run(runner, job, runner->device ? NULL : settings->device, &warning, &failure);
+    gboolean ok = run(runner, job, settings->device, &warning, &failure);
     if (!ok && run(runner, job, "cpu", &warning, error)) {
         ok = TRUE;
         warning = g_strdup_printf(_("%s Stillgrain uses the CPU instead."), failure->message);

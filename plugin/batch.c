@@ -52,7 +52,7 @@ static void declare_arguments(GimpProcedure *procedure)
         gimp_choice_new_with_values("skip", EXISTING_SKIP, _("Skip"), NULL, "replace",
                                     EXISTING_REPLACE, _("Replace"), NULL, NULL),
         "skip", G_PARAM_READWRITE);
-    sg_arguments_declare(procedure);
+    sg_arguments_declare(procedure, SG_IN_BATCH);
 }
 
 /* Names and order are public: append only. */
@@ -94,7 +94,7 @@ static gboolean run_config(GimpProcedureConfig *config, const SgWatcher *watcher
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
-    if (!sg_arguments_read(config, &settings, error))
+    if (!sg_arguments_read(config, &settings, SG_IN_BATCH, error))
         return FALSE;
     g_object_get(config, "inputs", &inputs, "recursive", &request.is_recursive, "output", &output,
                  "format", &format, "export-quality", &request.export_quality, NULL);

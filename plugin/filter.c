@@ -127,7 +127,6 @@ static gboolean filter(GimpProcedure *procedure, GimpRunMode run_mode, GimpDrawa
 {
     g_auto(SgSettings) settings;
     SgHandover handover = {0};
-    gboolean keeps_editable = FALSE;
     SgRect rect;
 
     sg_settings_init(&settings);
@@ -143,10 +142,9 @@ static gboolean filter(GimpProcedure *procedure, GimpRunMode run_mode, GimpDrawa
                            "Select > None denoises all of it."));
         return TRUE;
     }
-    if (!sg_arguments_read(config, &settings, error))
+    if (!sg_arguments_read(config, &settings, SG_IN_FILTER, error))
         return FALSE;
-    g_object_get(config, SG_KEEP_EDITABLE, &keeps_editable, NULL);
-    if (keeps_editable)
+    if (settings.keep_editable)
         return add_editable(drawable, &settings, &handover, report, error);
     if (!sg_target_check_own_pixels(drawable, error))
         return FALSE;
@@ -190,12 +188,7 @@ GimpProcedure *sg_filter_new(GimpPlugIn *plug_in)
         "selection. Runs on an NVIDIA card where there is one, and otherwise on the CPU.",
         NULL);
     gimp_procedure_set_attribution(procedure, "The Stillgrain project", "GPL-3.0-or-later", "2026");
-    sg_arguments_declare(procedure);
-    /* Its place is public too: a setting that joins the table later must be declared after it. */
-    gimp_procedure_add_boolean_argument(procedure, SG_KEEP_EDITABLE, _("Keep _editable"),
-                                        _("Add a filter to the layer that you can change or remove "
-                                          "later, and leave its pixels as they are"),
-                                        FALSE, G_PARAM_READWRITE);
+    sg_arguments_declare(procedure, SG_IN_FILTER);
     report_declare(procedure);
     return procedure;
 }

@@ -1,4 +1,4 @@
-/* What a kind of device must provide: one block of memory, and the stages of stages/stages.h. */
+/* What a kind of device must provide: one stretch of memory, and the stages of stages/stages.h. */
 #pragma once
 
 #include "stages/program.h"
@@ -15,9 +15,9 @@ struct SgBackend {
     int tile_px;           /* the side that it is efficient at */
     gsize budget_bytes;    /* for one job's memory */
 
-    /* Makes the block at least `total_bytes` long, and returns the host's view of its first
+    /* Makes the memory at least `total_bytes` long, and returns the host's view of its first
      * `shared_bytes`. Nothing may be in flight, and the contents are lost. Fails with
-     * SG_ERROR_MEMORY if a smaller block might do. */
+     * SG_ERROR_MEMORY if less might do. */
     uint8_t *(*reserve)(SgBackend *backend, gsize shared_bytes, gsize total_bytes, GError **error);
 
     /* Starts a program in a free slot. Programs compute in the order given, so they may share
@@ -32,6 +32,15 @@ struct SgBackend {
 
     void (*free)(SgBackend *backend);
 };
+
+/* A row of the table of back ends, in engine/run/device.c. */
+typedef struct {
+    const char *name;     /* for the setting `device`. A card's takes ":N" for its number */
+    double start_seconds; /* what opening adds after the noise is measured */
+    /* Both fail with SG_ERROR_NO_DRIVER where the machine has no such device. */
+    GStrv (*list)(GError **error); /* the devices' names, by number; it starts none */
+    SgBackend *(*open)(int number, GError **error);
+} SgBackendKind;
 
 static inline void sg_backend_free(SgBackend *backend)
 {

@@ -1,8 +1,8 @@
 /* The stages that a back end provides, and their arguments. Both gcc and nvcc compile this header.
  *
- * A back end owns one block of memory, and stages name places in it by offset. A stage reads planes
- * outside their rectangle mirrored at its edge, and drops what it would write there. The plain C
- * versions in fallback/reference*.c define each stage's result. */
+ * A back end owns one stretch of memory, and stages name places in it by offset. A stage reads
+ * planes outside their rectangle mirrored at its edge, and drops what it would write there. The
+ * plain C versions in fallback/reference*.c define each stage's result. */
 #pragma once
 
 #include "base/geometry.h"
@@ -141,7 +141,7 @@ typedef struct {
 } SgNlmOffset;
 
 /* Non-local means. Compares all channels of `noisy`, and writes the only one, or of three the
- * chroma. One whose scale is 0 is copied. Domain: the cells of stages/nlm-math.h. */
+ * chroma. One whose scale is 0 is copied. Domain: the quads of stages/nlm-math.h. */
 typedef struct {
     SgPlanes noisy, output;
     SgPlanes noise_map; /* one channel at SG_NLM_MAP_STEP; distances are divided by its square */

@@ -8,7 +8,7 @@
 typedef struct {
     SgEditor *editor;
     GtkWidget *quality, *device;
-    gboolean has_cards;
+    gboolean has_devices;
 } Advanced;
 
 static GtkWidget *slider_new(SgEditor *editor, const char *name, double step, int digits)
@@ -45,15 +45,16 @@ GtkWidget *sg_front_controls_new(SgEditor *editor, GtkSizeGroup *labels)
 static void list_devices(const Advanced *advanced)
 {
     GtkComboBoxText *combo = GTK_COMBO_BOX_TEXT(advanced->device);
-    GStrv cards = advanced->editor->state->cards;
+    const GArray *devices = advanced->editor->state->devices;
 
     gtk_combo_box_text_remove_all(combo);
     gtk_combo_box_text_append(combo, "auto", _("Automatic"));
     gtk_combo_box_text_append(combo, "cpu", _("CPU"));
-    for (int i = 0; cards && cards[i]; i++) {
-        g_autofree char *id = g_strdup_printf("cuda:%d", i);
-        g_autofree char *label = g_strdup_printf("%s (%s)", cards[i], id);
-        gtk_combo_box_text_append(combo, id, label);
+    for (guint i = 0; devices && i < devices->len; i++) {
+        const SgDeviceEntry *entry = &g_array_index(devices, SgDeviceEntry, i);
+        g_autofree char *label = g_strdup_printf("%s (%s)", entry->name, entry->id);
+        if (entry->is_card)
+            gtk_combo_box_text_append(combo, entry->id, label);
     }
 }
 
@@ -65,8 +66,8 @@ static void update(gpointer data)
     GtkComboBox *combo = GTK_COMBO_BOX(advanced->device);
 
     gtk_widget_set_sensitive(advanced->quality, settings->method != SG_METHOD_DNCNN);
-    if (!advanced->has_cards && advanced->editor->state->cards) {
-        advanced->has_cards = TRUE;
+    if (!advanced->has_devices && advanced->editor->state->devices) {
+        advanced->has_devices = TRUE;
         list_devices(advanced);
     }
     /* A remembered card may have gone. */

@@ -1,7 +1,6 @@
 /* "Keep editable", and where it cannot be had, why not and what would help. */
 #include "base/i18n.h"
 #include "gimp/editable.h"
-#include "gimp/names.h"
 #include "ui/parts.h"
 #include "ui/widgets.h"
 
@@ -43,7 +42,7 @@ static void install(Option *option)
 
 GtkWidget *sg_editable_option_new(SgEditor *editor)
 {
-    GtkWidget *check = gimp_prop_check_button_new(G_OBJECT(editor->config), SG_KEEP_EDITABLE, NULL);
+    GtkWidget *check = gimp_prop_check_button_new(G_OBJECT(editor->config), "keep-editable", NULL);
     /* TRANSLATORS: only there while "Keep _editable" is greyed out, so it takes that mnemonic */
     GtkWidget *button = sg_button_new(GTK_TYPE_BUTTON, _("Install Filt_er"),
                                       _("Copy the filter to where GIMP looks for editable ones"));

@@ -46,7 +46,7 @@ static void follow_config(SgEditor *editor)
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
-    gboolean is_valid = sg_arguments_read(editor->config, &settings, &error);
+    gboolean is_valid = sg_arguments_read(editor->config, &settings, SG_IN_FILTER, &error);
     if (settings.sigma > 0 && sg_settings_have_profile(&settings)) {
         /* Choosing a profile zeroes the level, so the level was set last. */
         g_object_set(editor->config, "profile", NULL, "profile-data", "", NULL);
@@ -59,9 +59,10 @@ static void follow_config(SgEditor *editor)
         sg_editor_show_message(editor, message);
         return;
     }
-    if (error || !sg_settings_are_equal(&editor->settings, &settings))
+    if (error ||
+        !sg_settings_are_equal(&editor->settings, &settings, SG_IN_PRESET | SG_DECIDES_DEVICE))
         g_set_str(&editor->message, error ? error->message : NULL);
-    sg_settings_copy(&editor->settings, &settings);
+    sg_settings_copy(&editor->settings, &settings, SG_EVERYWHERE);
     sg_preview_set_settings(editor->preview, &settings);
     sg_editor_announce(editor);
 }
@@ -171,7 +172,7 @@ void sg_editor_set_profile(SgEditor *editor, const char *path, const char *text)
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
-    sg_arguments_read(editor->config, &settings, NULL);
+    sg_arguments_read(editor->config, &settings, SG_IN_FILTER, NULL);
     settings.sigma = 0;
     g_set_str(&settings.profile, path);
     g_set_str(&settings.profile_data, text);

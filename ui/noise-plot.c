@@ -197,7 +197,7 @@ static void update(gpointer data)
     set_figure(plot->luminance, _("Luminance"), sg_profile_luminance_noise(profile));
     if (plot->color)
         set_figure(plot->color, _("Color"), sg_profile_color_noise(profile));
-    g_autofree char *grain = g_strdup_printf(_("Grain %.1f px"), sg_noise_grain_px(profile));
+    g_autofree char *grain = g_strdup_printf(_("Grain %.1f px"), sg_profile_grain_px(profile));
     sg_label_update(plot->grain, grain);
 }
 

@@ -73,13 +73,9 @@ static gboolean gives_noise(const Preset *preset)
 static void merge(SgSettings *merged, const Preset *preset, const SgSettings *settings,
                   gboolean keeps_noise)
 {
-    sg_settings_copy(merged, &preset->settings);
-    g_set_str(&merged->device, settings->device);
-    if (keeps_noise && !gives_noise(preset)) {
-        merged->sigma = settings->sigma;
-        g_set_str(&merged->profile, settings->profile);
-        g_set_str(&merged->profile_data, settings->profile_data);
-    }
+    sg_settings_copy(merged, &preset->settings, SG_IN_PRESET);
+    if (keeps_noise && !gives_noise(preset))
+        sg_settings_copy(merged, settings, SG_DECIDES_NOISE);
 }
 
 static gboolean is_in_effect(const Row *row, int index)
@@ -90,7 +86,7 @@ static gboolean is_in_effect(const Row *row, int index)
     if (!preset || !preset->is_readable)
         return FALSE;
     merge(&merged, preset, &row->editor->settings, TRUE);
-    return sg_settings_are_equal(&merged, &row->editor->settings);
+    return sg_settings_are_equal(&merged, &row->editor->settings, SG_IN_PRESET);
 }
 
 static void update(gpointer data)

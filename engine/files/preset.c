@@ -55,7 +55,7 @@ static char *get_path(const char *name)
     return g_strconcat(folder, G_DIR_SEPARATOR_S, name, SUFFIX, NULL);
 }
 
-/* The device belongs to the machine, and a profile has groups of its own. */
+/* A profile has groups of its own. */
 static gboolean is_key(const SgSetting *setting)
 {
     return setting->kind == SG_SETTING_CHOICE || setting->kind == SG_SETTING_NUMBER;
@@ -88,14 +88,14 @@ static gboolean read_key(SgSettings *settings, GKeyFile *file, const char *key, 
 {
     g_autoptr(GString) names = g_string_new("version");
 
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        if (!is_key(&sg_setting_table[i]))
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_PRESET));) {
+        if (!is_key(setting))
             continue;
-        if (g_str_equal(sg_setting_table[i].name, key)) {
+        if (g_str_equal(setting->name, key)) {
             g_autofree char *word = sg_key_file_get_word(file, GROUP, key, error);
             return word && sg_settings_set(settings, key, word, error);
         }
-        g_string_append_printf(names, ", %s", sg_setting_table[i].name);
+        g_string_append_printf(names, ", %s", setting->name);
     }
     g_set_error(error, SG_ERROR, SG_ERROR_SETTING, _("\"%s\" is not one of its keys, which are %s"),
                 key, names->str);
@@ -179,9 +179,7 @@ gboolean sg_preset_load(SgSettings *settings, const char *name, GError **error)
                     shown, cause->message);
         return FALSE;
     }
-    g_free(loaded.device);
-    loaded.device = g_strdup(settings->device);
-    sg_settings_copy(settings, &loaded);
+    sg_settings_copy(settings, &loaded, SG_IN_PRESET);
     return TRUE;
 }
 
@@ -223,10 +221,10 @@ static char *to_text(const SgSettings *settings, GError **error)
     SgProfile profile;
 
     g_string_printf(text, "[" GROUP "]\nversion=%d\n", FORMAT_VERSION);
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        if (is_key(&sg_setting_table[i])) {
-            g_autofree char *value = sg_settings_get(settings, &sg_setting_table[i]);
-            g_string_append_printf(text, "%s=%s\n", sg_setting_table[i].name, value);
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_PRESET));) {
+        if (is_key(setting)) {
+            g_autofree char *value = sg_settings_get(settings, setting);
+            g_string_append_printf(text, "%s=%s\n", setting->name, value);
         }
     }
     if (sg_settings_have_profile(settings)) {

@@ -1,5 +1,5 @@
 /* Named sets of settings: the built-in ones, and the user's own as versioned key files. A preset
- * holds every setting but the device. docs/settings.md describes the format. */
+ * holds the settings of SG_IN_PRESET. docs/settings.md describes the format. */
 #pragma once
 
 #include "engine/settings/settings.h"
@@ -16,7 +16,7 @@ extern const SgBuiltInPreset sg_built_in_presets[];
 /* The names of the user's presets, sorted for people. */
 GStrv sg_preset_list_own(void);
 
-/* Overwrites all of the initialised `settings` but the device. `name` is that of a preset, or the
+/* Overwrites those values of the initialised `settings`. `name` is that of a preset, or the
  * path of a file that ends in ".preset". On failure `settings` is unchanged; for an unknown name,
  * the message lists the known ones. */
 gboolean sg_preset_load(SgSettings *settings, const char *name, GError **error);

@@ -25,7 +25,8 @@ typedef struct {
     gboolean uses_patches;
     gsize (*table_bytes)(const SgScale *scale);
     void (*fill_tables)(const SgScale *scale, void *tables);
-    /* What the method reads for `output`. It may stick out of the layer. */
+    /* What the method reads for `output`. It may stick out of the layer, and must not depend on
+     * the noise. */
     SgRect (*input_rect)(const SgScale *scale, SgRect output);
     /* `noisy` covers the input rectangle, as far as that lies inside the layer. */
     void (*record)(SgProgram *program, const SgScale *scale, const void *tables, SgPlanes noisy,

@@ -8,6 +8,7 @@
 
 #define WHITE 255.0
 #define MIN_AMPLITUDE 0.01F
+#define MAX_GRAIN_RADIUS 8
 
 void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma)
 {
@@ -66,4 +67,17 @@ double sg_profile_luminance_noise(const SgProfile *profile)
 double sg_profile_color_noise(const SgProfile *profile)
 {
     return WHITE * hypotf(profile->typical_deviation[1], profile->typical_deviation[2]) / G_SQRT2;
+}
+
+double sg_profile_grain_px(const SgProfile *profile)
+{
+    float covariance[MAX_GRAIN_RADIUS * MAX_GRAIN_RADIUS];
+
+    sg_spectrum_pixel_covariance(profile->spectrum[0], 0, MAX_GRAIN_RADIUS, covariance);
+    for (int dx = 1; dx < MAX_GRAIN_RADIUS; dx++) {
+        double half = covariance[0] / 2.0, before = covariance[dx - 1], after = covariance[dx];
+        if (after <= half)
+            return 2 * (dx - 1 + (before - half) / (before - after));
+    }
+    return 2 * (MAX_GRAIN_RADIUS - 1);
 }

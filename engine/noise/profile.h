@@ -42,3 +42,6 @@ gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GErr
 /* The typical deviation on the scale of `sigma`, where white is 255. Grey has no colour noise. */
 double sg_profile_luminance_noise(const SgProfile *profile);
 double sg_profile_color_noise(const SgProfile *profile);
+
+/* The width of a speck of luminance noise at half its height: 1 for white noise. */
+double sg_profile_grain_px(const SgProfile *profile);

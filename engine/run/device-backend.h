@@ -1,8 +1,7 @@
 /* The engine's own view of a device. */
 #pragma once
 
-#include "engine/run/plan.h"
-#include "stages/backend.h"
+#include "engine/run/tiling.h"
 
 /* A device that is the given back end, which it takes over. */
 SgDevice *sg_device_new_for_backend(SgBackend *backend);
@@ -12,7 +11,7 @@ SgDevice *sg_device_new_for_backend(SgBackend *backend);
 SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error);
 
 /* For that back end. The device keeps the last plan, since a preview asks for it tile by tile. */
-const SgPlan *sg_device_get_plan(SgDevice *device, const SgJob *job, GError **error);
+const SgTileTask *sg_device_get_task(SgDevice *device, const SgJob *job, GError **error);
 
 /* Moves to the CPU if `auto` chose a card and `failure` is the card's. Says whether it did. */
 gboolean sg_device_fall_back(SgDevice *device, const GError *failure);

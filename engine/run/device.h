@@ -6,7 +6,7 @@
 typedef struct SgDevice SgDevice;
 
 /* Follows the `device` setting; `auto` decides from `job_pixels`, the size of the whole job.
- * Returns at once and starts CUDA on a thread, so call it before measuring the noise. Fails only
+ * Returns at once and starts a card on a thread, so call it before measuring the noise. Fails only
  * on bad settings: a card that does not start is reported by sg_denoise(). */
 SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError **error);
 void sg_device_free(SgDevice *device);
@@ -22,5 +22,14 @@ typedef struct {
 /* Waits for the start. The strings last until the next job. Fails if a named card is unusable. */
 gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError **error);
 
-/* The names of cuda:0, cuda:1 and so on. Where there is none, the error says why. */
-GStrv sg_device_list_cards(GError **error);
+/* Fails if `name` is no value of the setting `device`. That card need not be there. */
+gboolean sg_device_check_name(const char *name, GError **error);
+
+typedef struct {
+    char id[16]; /* as the setting `device` takes it */
+    char name[256];
+    gboolean is_card;
+} SgDeviceEntry;
+
+/* This machine's SgDeviceEntry: its cards, then the CPU. `why_no_card` is set if there is none. */
+GArray *sg_device_list(GError **why_no_card);

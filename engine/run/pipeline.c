@@ -1,7 +1,6 @@
 #include "engine/run/pipeline.h"
 
 #include "engine/run/device-backend.h"
-#include "engine/run/tiling.h"
 
 gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError **error)
 {
@@ -15,7 +14,7 @@ gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError 
         return FALSE;
 
     g_autoptr(GArray) remaining = g_array_new(FALSE, FALSE, sizeof(SgRect));
-    SgWork work = {.job = job, .remaining = remaining};
+    SgWork work = {.job = job, .inputs = job->layer, .input_count = 1, .remaining = remaining};
 
     if (sg_rect_area(job->rect) > 0)
         g_array_append_val(remaining, job->rect);
@@ -25,8 +24,8 @@ gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError 
         if (!backend)
             return FALSE;
 
-        work.plan = sg_device_get_plan(device, job, error);
-        if (!work.plan)
+        work.task = sg_device_get_task(device, job, error);
+        if (!work.task)
             return FALSE;
         if (!sg_tiling_run(backend, &work, &failure) && !sg_device_fall_back(device, failure)) {
             g_propagate_error(error, g_steal_pointer(&failure));

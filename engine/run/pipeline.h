@@ -29,3 +29,6 @@ typedef struct {
  * nor the tile size. If `auto` loses its card, the job ends on the CPU and the device's status says
  * why. After a failure or a cancel, some tiles may have been written. `cost` may be NULL. */
 gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError **error);
+
+/* How far from a pixel these settings read, at most. */
+int sg_halo_px(const SgSettings *settings);

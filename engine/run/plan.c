@@ -7,77 +7,13 @@
 #include "engine/noise/caution.h"
 #include "stages/plane-math.h"
 
-/* The coarser result's share in those frequencies. A mean of the two beats either. */
+/* The coarser result's share in those frequencies. A mean of the two beats either. Tuned
+ * for PSNR on the sets of bench/run. */
 #define COARSE_LUMA_SHARE 0.7F
 #define COARSE_CHROMA_SHARE 0.87F
 
-static SgPlanKey key_of(const SgJob *job, SgPrecision precision)
-{
-    const SgSettings *settings = job->settings;
-
-    return (SgPlanKey){.method = settings->method,
-                       .quality = settings->quality,
-                       .precision = precision,
-                       .luminance = (float)settings->luminance / 100,
-                       .color = (float)settings->color / 100,
-                       .grain = job->writes_changes ? 1 : (float)settings->grain / 100,
-                       .width = job->layer->width,
-                       .height = job->layer->height,
-                       .format = job->layer->format,
-                       .writes_changes = job->writes_changes,
-                       .profile = *job->profile};
-}
-
-gboolean sg_plan_fits(const SgPlan *plan, const SgJob *job, SgPrecision precision)
-{
-    SgPlanKey key = key_of(job, precision);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a new plan
-    return memcmp(&plan->key, &key, sizeof key) == 0;
-}
-
-SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
-{
-    g_autoptr(SgPlan) plan = g_new0(SgPlan, 1);
-    const SgPlanKey *key = &plan->key;
-    const SgProfile *profile = job->profile;
-    const SgMethod *method = sg_method_get(job->settings->method);
-
-    plan->key = key_of(job, precision);
-    plan->method = method;
-    plan->format = key->format;
-    plan->output_format = key->writes_changes ? sg_change_format(key->format) : key->format;
-    plan->profile = method->uses_patches ? sg_cautious_profile(profile) : *profile;
-    plan->scale_count = method->uses_patches ? SG_MAX_SCALES : 1;
-
-    for (int s = 0; s < plan->scale_count; s++) {
-        plan->scales[s] = (SgScale){
-            .index = s,
-            .layer = sg_rect_divide((SgRect){0, 0, key->width, key->height}, 1 << s),
-            .method = key->method,
-            .quality = key->quality,
-            .precision = precision,
-            .profile = &plan->profile,
-            .levels =
-                method->uses_patches ? sg_cautious_levels(&plan->profile, s) : profile->levels,
-            .strength = {key->luminance, key->color, key->color},
-            .tables = plan->table_bytes,
-        };
-        plan->table_bytes += sg_memory_align(method->table_bytes(&plan->scales[s]));
-    }
-    plan->tables = sg_allocate(plan->table_bytes, error);
-    if (!plan->tables)
-        return NULL;
-    memset(plan->tables, 0, plan->table_bytes);
-    for (int s = 0; s < plan->scale_count; s++)
-        method->fill_tables(&plan->scales[s], plan->tables + plan->scales[s].tables);
-    return g_steal_pointer(&plan);
-}
-
-void sg_plan_free(SgPlan *plan)
-{
-    g_free(plan->tables);
-    g_free(plan);
-}
+/* Within this many pixels, every method's grids come to their worst phase. */
+#define GRID_PERIOD_PX 240
 
 static SgRect grow_inside(const SgScale *scale, SgRect rect, int margin)
 {
@@ -100,8 +36,7 @@ static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_
 {
     const int last = plan->scale_count - 1;
 
-    rects[0].wanted =
-        grow_inside(&plan->scales[0], tile, plan->key.grain > 0 ? SG_GRAIN_RADIUS : 0);
+    rects[0].wanted = grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
     for (int s = 1; s <= last; s++)
         rects[s].wanted =
             grow_inside(&plan->scales[s], sg_rect_divide(rects[s - 1].wanted, 2), SG_GROW_RADIUS);
@@ -117,25 +52,28 @@ static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_
     }
 }
 
-SgRect sg_plan_input_rect(const SgPlan *plan, SgRect tile)
+static SgRect input_rect(const SgTileTask *task, G_GNUC_UNUSED int input, SgRect tile)
 {
+    const SgPlan *plan = (const SgPlan *)task;
     ScaleRects rects[SG_MAX_SCALES];
     find_rects(plan, tile, rects);
     return grow_inside(&plan->scales[0], rects[0].noisy, SG_FILL_RADIUS);
 }
 
-void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffset input,
-                    SgOffset output)
+static void record(const SgTileTask *task, SgProgram *program, const SgPixels *inputs,
+                   SgPixels output)
 {
-    SgPixels pixels = {input, sg_plan_input_rect(plan, tile), plan->format};
+    const SgPlan *plan = (const SgPlan *)task;
+    const SgPixels pixels = inputs[0];
+    const SgRect tile = output.rect;
     ScaleRects rects[SG_MAX_SCALES];
     SgPlanes noisy[SG_MAX_SCALES] = {0}, denoised[SG_MAX_SCALES] = {0};
 
     find_rects(plan, tile, rects);
     for (int s = 0; s < plan->scale_count; s++) {
         const SgScale *scale = &plan->scales[s];
-        noisy[s] = sg_program_new_planes(program, rects[s].noisy, plan->format.colors);
-        denoised[s] = sg_program_new_planes(program, rects[s].denoised, plan->format.colors);
+        noisy[s] = sg_program_new_planes(program, rects[s].noisy, pixels.format.colors);
+        denoised[s] = sg_program_new_planes(program, rects[s].denoised, pixels.format.colors);
         if (s == 0)
             sg_program_add(
                 program, (SgCommand){SG_STAGE_UNPACK, noisy[0].rect, .unpack = {pixels, noisy[0]}});
@@ -143,7 +81,7 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
             sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, noisy[s].rect,
                                                 .shrink = {noisy[s - 1], noisy[s], FALSE}});
         gsize mark = program->used;
-        plan->method->record(program, scale, plan->tables + scale->tables, noisy[s], denoised[s]);
+        plan->method->record(program, scale, task->tables + scale->tables, noisy[s], denoised[s]);
         program->used = mark;
     }
     for (int s = plan->scale_count - 1; s > 0; s--) {
@@ -156,8 +94,96 @@ void sg_plan_record(const SgPlan *plan, SgProgram *program, SgRect tile, SgOffse
         sg_program_add(program,
                        (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
     }
-    SgPackArgs pack = {pixels,          {output, tile, plan->output_format},
-                       noisy[0],        denoised[0],
-                       plan->key.grain, plan->key.writes_changes};
+    SgPackArgs pack = {pixels, output, noisy[0], denoised[0], plan->grain, plan->writes_changes};
     sg_program_add(program, (SgCommand){SG_STAGE_PACK, tile, .pack = pack});
+}
+
+/* All that needs no noise, which is enough for input_rect(). */
+static void lay_out(SgPlan *plan, const SgSettings *settings, SgRect layer)
+{
+    const float luminance = (float)settings->luminance / 100, color = (float)settings->color / 100;
+
+    plan->method = sg_method_get(settings->method);
+    plan->grain = plan->writes_changes ? 1 : (float)settings->grain / 100;
+    plan->scale_count = plan->method->uses_patches ? SG_MAX_SCALES : 1;
+    for (int s = 0; s < plan->scale_count; s++)
+        plan->scales[s] = (SgScale){.index = s,
+                                    .layer = sg_rect_divide(layer, 1 << s),
+                                    .method = settings->method,
+                                    .quality = settings->quality,
+                                    .profile = &plan->profile,
+                                    .strength = {luminance, color, color}};
+}
+
+int sg_halo_px(const SgSettings *settings)
+{
+    const int middle = 1 << 12;
+    SgPlan plan = {0};
+    int halo = 0;
+
+    lay_out(&plan, settings, (SgRect){0, 0, 2 * middle, 2 * middle});
+    for (int x = middle; x < middle + GRID_PERIOD_PX; x++) {
+        SgRect read = input_rect(&plan.task, 0, (SgRect){x, x, 1, 1});
+        halo = MAX(halo, MAX(x - read.x, sg_rect_right(read) - 1 - x));
+    }
+    return halo;
+}
+
+static char *key_of(const SgJob *job, SgPrecision precision)
+{
+    const SgLayer *layer = job->layer;
+    g_autofree char *settings = sg_settings_key(
+        job->settings, SG_DECIDES_CHANGES | (job->writes_changes ? 0 : SG_DECIDES_PACKING));
+
+    return g_strdup_printf("%s%d %d %d %d %d %d", settings, job->writes_changes, precision,
+                           layer->width, layer->height, layer->format.type,
+                           layer->format.has_alpha);
+}
+
+/* The profile stands for the rest of the layer's format. */
+gboolean sg_plan_fits(const SgPlan *plan, const SgJob *job, SgPrecision precision)
+{
+    g_autofree char *key = key_of(job, precision);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a new plan
+    return memcmp(&plan->measured, job->profile, sizeof(SgProfile)) == 0 &&
+           g_str_equal(plan->key, key);
+}
+
+SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
+{
+    g_autoptr(SgPlan) plan = g_new0(SgPlan, 1);
+    const SgLayer *layer = job->layer;
+    SgTileTask *task = &plan->task;
+
+    task->output_format = job->writes_changes ? sg_change_format(layer->format) : layer->format;
+    task->input_rect = input_rect;
+    task->record = record;
+    plan->key = key_of(job, precision);
+    plan->measured = *job->profile;
+    plan->writes_changes = job->writes_changes;
+    lay_out(plan, job->settings, (SgRect){0, 0, layer->width, layer->height});
+
+    const SgMethod *method = plan->method;
+    plan->profile = method->uses_patches ? sg_cautious_profile(job->profile) : *job->profile;
+    for (SgScale *scale = plan->scales; scale < plan->scales + plan->scale_count; scale++) {
+        scale->precision = precision;
+        scale->levels = method->uses_patches ? sg_cautious_levels(&plan->profile, scale->index)
+                                             : plan->profile.levels;
+        scale->tables = task->table_bytes;
+        task->table_bytes += sg_memory_align(method->table_bytes(scale));
+    }
+    task->tables = sg_allocate(task->table_bytes, error);
+    if (!task->tables)
+        return NULL;
+    memset(task->tables, 0, task->table_bytes);
+    for (int s = 0; s < plan->scale_count; s++)
+        method->fill_tables(&plan->scales[s], task->tables + plan->scales[s].tables);
+    return g_steal_pointer(&plan);
+}
+
+void sg_plan_free(SgPlan *plan)
+{
+    g_free(plan->task.tables);
+    g_free(plan->key);
+    g_free(plan);
 }

@@ -3,5 +3,6 @@
 #include "engine/settings/settings.h"
 #include "stages/backend.h"
 
-/* Denoises a tiny known picture, to catch a driver that reports success but computes nothing. */
+/* Denoises a tiny picture on the back end and on the CPU, and fails if the two differ. That catches
+ * a driver which reports success but computes nothing, or something else. */
 gboolean sg_self_check(SgBackend *backend, SgMethodId method, GError **error);

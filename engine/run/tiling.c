@@ -8,10 +8,11 @@
 #define TILE_GRID_PX 128 /* GIMP's own tiles; it is fastest to write whole ones */
 #define MAX_SHARED_BYTES ((gsize)128 << 20)
 
-/* The device's memory: the plan's tables, each slot's input and output, then scratch. */
+/* The device's memory: the tables, each slot's inputs and output, then scratch. */
 typedef struct {
-    gsize table_bytes, input_bytes, output_bytes;
-    gsize shared_bytes, total_bytes;
+    gsize table_bytes;
+    gsize starts[SG_MAX_INPUTS + 1]; /* within a slot: of each input, then of the output */
+    gsize slot_bytes, shared_bytes, total_bytes;
 } Layout;
 
 typedef struct {
@@ -22,14 +23,27 @@ typedef struct {
     SgProgram *programs[SG_SLOTS];
 } Stream;
 
-static SgOffset input_offset(const Layout *layout, int slot)
+/* Of the input `part` of the tile `index`, or after the last input, of its output. */
+static SgOffset locate(const Layout *layout, guint index, int part)
 {
-    return layout->table_bytes + slot * (layout->input_bytes + layout->output_bytes);
+    return layout->table_bytes + index % SG_SLOTS * layout->slot_bytes + layout->starts[part];
 }
 
-static SgOffset output_offset(const Layout *layout, int slot)
+/* Fills `parts` with the tile's inputs, then its output. */
+static void find_parts(const SgWork *work, const Layout *layout, SgRect tile, guint index,
+                       SgPixels *parts)
 {
-    return input_offset(layout, slot) + layout->input_bytes;
+    const int count = work->input_count;
+
+    for (int i = 0; i < count; i++)
+        parts[i] = (SgPixels){locate(layout, index, i), work->task->input_rect(work->task, i, tile),
+                              work->inputs[i].format};
+    parts[count] = (SgPixels){locate(layout, index, count), tile, work->task->output_format};
+}
+
+static gsize bytes_of(SgPixels pixels)
+{
+    return sg_rect_area(pixels.rect) * sg_pixel_bytes(pixels.format);
 }
 
 /* The end of the piece that starts at `start`, when `length` is cut into even pieces. */
@@ -61,24 +75,26 @@ static GArray *cut_tiles(const GArray *rects, int tile_px)
     return tiles;
 }
 
-static Layout find_layout(const SgPlan *plan, const GArray *tiles)
+static Layout find_layout(const SgWork *work, const GArray *tiles)
 {
-    gsize pixel_bytes = sg_pixel_bytes(plan->format), scratch_bytes = 0;
-    Layout layout = {.table_bytes = plan->table_bytes};
+    Layout layout = {.table_bytes = work->task->table_bytes};
+    gsize largest[SG_MAX_INPUTS + 1] = {0}, scratch_bytes = 0;
+    SgPixels parts[SG_MAX_INPUTS + 1];
 
-    for (guint i = 0; i < tiles->len; i++) {
-        SgRect tile = g_array_index(tiles, SgRect, i);
-        gsize input_bytes = sg_rect_area(sg_plan_input_rect(plan, tile)) * pixel_bytes;
+    for (guint index = 0; index < tiles->len; index++) {
         g_autoptr(SgProgram) program = sg_program_new(0);
 
-        sg_plan_record(plan, program, tile, 0, 0);
+        find_parts(work, &layout, g_array_index(tiles, SgRect, index), index, parts);
+        work->task->record(work->task, program, parts, parts[work->input_count]);
         scratch_bytes = MAX(scratch_bytes, program->peak);
-        layout.input_bytes = MAX(layout.input_bytes, sg_memory_align(input_bytes));
-        layout.output_bytes =
-            MAX(layout.output_bytes,
-                sg_memory_align(sg_rect_area(tile) * sg_pixel_bytes(plan->output_format)));
+        for (int i = 0; i <= work->input_count; i++)
+            largest[i] = MAX(largest[i], bytes_of(parts[i]));
     }
-    layout.shared_bytes = input_offset(&layout, MIN((int)tiles->len, SG_SLOTS));
+    for (int i = 0; i <= work->input_count; i++) {
+        layout.starts[i] = layout.slot_bytes;
+        layout.slot_bytes += sg_memory_align(largest[i]);
+    }
+    layout.shared_bytes = layout.table_bytes + MIN(tiles->len, SG_SLOTS) * layout.slot_bytes;
     layout.total_bytes = layout.shared_bytes + scratch_bytes;
     return layout;
 }
@@ -94,7 +110,7 @@ static gboolean reserve(Stream *stream, GError **error)
         g_autoptr(GArray) tiles = cut_tiles(work->remaining, tile_px);
         g_autoptr(GError) failure = NULL;
         gboolean is_smallest = tile_px <= TILE_GRID_PX;
-        Layout layout = find_layout(work->plan, tiles);
+        Layout layout = find_layout(work, tiles);
 
         if (!is_smallest &&
             (layout.total_bytes > backend->budget_bytes || layout.shared_bytes > MAX_SHARED_BYTES))
@@ -114,50 +130,44 @@ static gboolean reserve(Stream *stream, GError **error)
     }
 }
 
-/* Reading from GIMP is the slowest part of a GPU job, so take the columns that the tile to the
- * left also needed from its slot. Returns how many those were. */
-static int copy_overlap(const Stream *stream, guint index, SgRect rect, uint8_t *pixels)
+/* Reading from GIMP is the slowest part of a GPU job, so the columns that the tile before also
+ * needed, which are in `left`, come from its slot. */
+static void read_input(uint8_t *host, const SgLayer *layer, SgPixels pixels, SgPixels left)
 {
-    const SgWork *work = stream->work;
-    gsize pixel_bytes = sg_pixel_bytes(work->plan->format);
+    const gsize pixel_bytes = sg_pixel_bytes(layer->format);
+    const SgRect rect = pixels.rect, overlap = sg_rect_intersect(left.rect, rect);
+    const gboolean is_beside =
+        left.rect.y == rect.y && left.rect.height == rect.height && overlap.x == rect.x;
+    const int known = is_beside ? overlap.width : 0;
 
-    if (index == 0)
-        return 0;
-    SgRect left = sg_plan_input_rect(work->plan, g_array_index(work->remaining, SgRect, index - 1));
-    SgRect overlap = sg_rect_intersect(left, rect);
-    if (left.y != rect.y || left.height != rect.height || overlap.x != rect.x || !overlap.width)
-        return 0;
-
-    const uint8_t *from = stream->host + input_offset(&stream->layout, (int)(index - 1) % SG_SLOTS);
-    for (gsize row = 0; row < (gsize)rect.height; row++)
-        memcpy(pixels + row * rect.width * pixel_bytes,
-               from + (row * left.width + rect.x - left.x) * pixel_bytes,
-               overlap.width * pixel_bytes);
-    return overlap.width;
+    for (gsize row = 0; known && row < (gsize)rect.height; row++)
+        memcpy(host + pixels.offset + row * rect.width * pixel_bytes,
+               host + left.offset + (row * left.rect.width + rect.x - left.rect.x) * pixel_bytes,
+               known * pixel_bytes);
+    if (known < rect.width)
+        layer->read((SgRect){rect.x + known, rect.y, rect.width - known, rect.height},
+                    host + pixels.offset + known * pixel_bytes, rect.width * pixel_bytes,
+                    layer->user_data);
 }
 
 static gboolean start_tile(Stream *stream, guint index, GError **error)
 {
-    const SgPlan *plan = stream->work->plan;
-    const SgLayer *layer = stream->work->job->layer;
-    int slot = (int)(index % SG_SLOTS);
-    gsize pixel_bytes = sg_pixel_bytes(plan->format);
-    SgRect tile = g_array_index(stream->work->remaining, SgRect, index);
-    SgRect rect = sg_plan_input_rect(plan, tile);
-    SgOffset input = input_offset(&stream->layout, slot);
-    SgOffset output = output_offset(&stream->layout, slot);
+    const SgWork *work = stream->work;
+    const SgRect *tiles = &g_array_index(work->remaining, SgRect, 0);
+    const int slot = (int)(index % SG_SLOTS), count = work->input_count;
+    SgPixels parts[SG_MAX_INPUTS + 1] = {0}, before[SG_MAX_INPUTS + 1] = {0};
 
-    int known = copy_overlap(stream, index, rect, stream->host + input);
-    if (known < rect.width)
-        layer->read((SgRect){rect.x + known, rect.y, rect.width - known, rect.height},
-                    stream->host + input + known * pixel_bytes, rect.width * pixel_bytes,
-                    layer->user_data);
+    find_parts(work, &stream->layout, tiles[index], index, parts);
+    if (index > 0)
+        find_parts(work, &stream->layout, tiles[index - 1], index - 1, before);
+    for (int i = 0; i < count; i++)
+        read_input(stream->host, &work->inputs[i], parts[i], before[i]);
 
     SgProgram *program = sg_program_new(stream->layout.shared_bytes);
-    SgOffset first_byte = index == 0 ? 0 : input; /* the tables travel with the first tile */
-    program->upload = (SgSpan){first_byte, input - first_byte + sg_rect_area(rect) * pixel_bytes};
-    program->download = (SgSpan){output, sg_rect_area(tile) * sg_pixel_bytes(plan->output_format)};
-    sg_plan_record(plan, program, tile, input, output);
+    SgOffset first = index == 0 ? 0 : parts[0].offset; /* the tables travel with the first tile */
+    program->upload = (SgSpan){first, parts[count - 1].offset + bytes_of(parts[count - 1]) - first};
+    program->download = (SgSpan){parts[count].offset, bytes_of(parts[count])};
+    work->task->record(work->task, program, parts, parts[count]);
 
     g_clear_pointer(&stream->programs[slot], sg_program_free);
     stream->programs[slot] = program;
@@ -172,8 +182,8 @@ static gboolean write_tile(Stream *stream, guint index, GError **error)
 
     if (!stream->backend->finish(stream->backend, slot, &work->cost.kernel_seconds, error))
         return FALSE;
-    work->job->write(tile, stream->host + output_offset(&stream->layout, slot),
-                     tile.width * sg_pixel_bytes(work->plan->output_format), work->job->user_data);
+    work->job->write(tile, stream->host + locate(&stream->layout, index, work->input_count),
+                     tile.width * sg_pixel_bytes(work->task->output_format), work->job->user_data);
     work->written_pixels += sg_rect_area(tile);
     return TRUE;
 }
@@ -196,7 +206,7 @@ gboolean sg_tiling_run(SgBackend *backend, SgWork *work, GError **error)
     gboolean ok = report_progress(work, error) && reserve(&stream, error);
 
     if (ok)
-        memcpy(stream.host, work->plan->tables, work->plan->table_bytes);
+        memcpy(stream.host, work->task->tables, work->task->table_bytes);
     while (ok && written < work->remaining->len) {
         if (started < work->remaining->len && started - written < SG_SLOTS) {
             ok = start_tile(&stream, started++, error);

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define MAX_CARD_NUMBER 1023
-
 static const SgChoice methods[] = {
     {"adaptive", SG_METHOD_ADAPTIVE, N_("Adaptive network")},
     {"bm3d", SG_METHOD_BM3D, "BM3D"},
@@ -22,6 +20,8 @@ static const SgChoice qualities[] = {
     {NULL, 0, NULL},
 };
 
+static const SgChoice answers[] = {{"no", FALSE, NULL}, {"yes", TRUE, NULL}, {NULL, 0, NULL}};
+
 const SgSetting sg_setting_table[] = {
     {.name = "method",
      .label = N_("_Method"),
@@ -29,6 +29,7 @@ const SgSetting sg_setting_table[] = {
          N_("How noise is told from detail. The adaptive network suits almost everything; BM3D and "
             "non-local means owe nothing to training; DnCNN is slow without a graphics card"),
      .kind = SG_SETTING_CHOICE,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE,
      .offset = offsetof(SgSettings, method),
      .default_text = "adaptive",
      .choices = methods},
@@ -37,6 +38,7 @@ const SgSetting sg_setting_table[] = {
      .help = N_("How much light and dark speckle to remove, in percent of what was measured. 0 "
                 "leaves it all; above 100 is smoother, and costs fine detail"),
      .kind = SG_SETTING_NUMBER,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES,
      .offset = offsetof(SgSettings, luminance),
      .default_text = "100",
      .maximum = 300},
@@ -45,6 +47,7 @@ const SgSetting sg_setting_table[] = {
      .help = N_("How much colored speckle and blotching to remove, in percent of what was "
                 "measured. 0 leaves it all; far above 100, small colored details fade"),
      .kind = SG_SETTING_NUMBER,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES,
      .offset = offsetof(SgSettings, color),
      .default_text = "100",
      .maximum = 300},
@@ -53,6 +56,7 @@ const SgSetting sg_setting_table[] = {
      .help = N_("How much of the fine, colorless grain to put back, in percent. A little keeps "
                 "skin and foliage from looking like plastic"),
      .kind = SG_SETTING_NUMBER,
+     .scope = SG_EVERYWHERE | SG_DECIDES_PACKING,
      .offset = offsetof(SgSettings, grain),
      .default_text = "0",
      .maximum = 100},
@@ -61,6 +65,7 @@ const SgSetting sg_setting_table[] = {
      .help = N_("0 measures the noise. Any other value is taken as its strength, the same "
                 "everywhere: the deviation in each channel, where white is 255"),
      .kind = SG_SETTING_NUMBER,
+     .scope = SG_EVERYWHERE | SG_DECIDES_NOISE,
      .offset = offsetof(SgSettings, sigma),
      .default_text = "0",
      .maximum = 100},
@@ -68,6 +73,7 @@ const SgSetting sg_setting_table[] = {
      .label = N_("_Quality"),
      .help = N_("Best keeps a little more detail and takes longer. DnCNN has only one quality"),
      .kind = SG_SETTING_CHOICE,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE,
      .offset = offsetof(SgSettings, quality),
      .default_text = "balanced",
      .choices = qualities},
@@ -76,22 +82,43 @@ const SgSetting sg_setting_table[] = {
      .help = N_("What does the work: auto, cpu, cuda, or cuda:N for NVIDIA card number N. auto "
                 "falls back to the CPU; a named card fails instead"),
      .kind = SG_SETTING_TEXT,
+     .scope = SG_IN_FILTER | SG_IN_BATCH | SG_IN_OPERATION | SG_DECIDES_DEVICE,
      .offset = offsetof(SgSettings, device),
      .default_text = "auto"},
     {.name = "profile",
      .label = N_("Noise pro_file"),
      .help = N_("A saved noise profile, used in place of measuring, to treat a whole series alike"),
      .kind = SG_SETTING_FILE,
+     .scope = SG_EVERYWHERE | SG_DECIDES_NOISE,
      .offset = offsetof(SgSettings, profile)},
     {.name = "profile-data",
      .label = N_("Noise profile text"),
      .help = N_("The text of a noise profile. It wins over the profile file"),
      .kind = SG_SETTING_TEXT,
      .hidden = TRUE,
+     .scope = SG_EVERYWHERE | SG_DECIDES_NOISE,
      .offset = offsetof(SgSettings, profile_data)},
+    {.name = "keep-editable",
+     .label = N_("Keep _editable"),
+     .help = N_("Add a filter to the layer that you can change or remove later, and leave its "
+                "pixels as they are"),
+     .kind = SG_SETTING_SWITCH,
+     .scope = SG_IN_FILTER,
+     .offset = offsetof(SgSettings, keep_editable),
+     .default_text = "no",
+     .choices = answers},
 };
 
 const gsize sg_setting_count = G_N_ELEMENTS(sg_setting_table);
+
+const SgSetting *sg_setting_next(const SgSetting *previous, SgScope scope)
+{
+    for (gsize i = previous ? previous - sg_setting_table + 1 : 0; i < sg_setting_count; i++) {
+        if (sg_setting_table[i].scope & scope)
+            return &sg_setting_table[i];
+    }
+    return NULL;
+}
 
 static gboolean is_set(const char *text)
 {
@@ -127,7 +154,7 @@ static gboolean set_value(SgSettings *settings, const SgSetting *setting, const 
 {
     gpointer field = G_STRUCT_MEMBER_P(settings, setting->offset);
 
-    if (setting->kind == SG_SETTING_CHOICE) {
+    if (setting->choices) {
         for (const SgChoice *choice = setting->choices; choice->name; choice++) {
             if (g_str_equal(choice->name, text)) {
                 *(int *)field = choice->id;
@@ -159,33 +186,23 @@ void sg_settings_init(SgSettings *settings)
     }
 }
 
-/* NULL for a setting that is no string. */
-static char **get_string(SgSettings *settings, const SgSetting *setting)
+void sg_settings_copy(SgSettings *to, const SgSettings *from, SgScope scope)
 {
-    gboolean is_string = setting->kind == SG_SETTING_TEXT || setting->kind == SG_SETTING_FILE;
-    return is_string ? G_STRUCT_MEMBER_P(settings, setting->offset) : NULL;
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
+        gsize offset = setting->offset;
+
+        if (setting->choices)
+            G_STRUCT_MEMBER(int, to, offset) = G_STRUCT_MEMBER(int, from, offset);
+        else if (setting->kind == SG_SETTING_NUMBER)
+            G_STRUCT_MEMBER(double, to, offset) = G_STRUCT_MEMBER(double, from, offset);
+        else
+            set_value(to, setting, G_STRUCT_MEMBER(char *, from, offset), NULL);
+    }
 }
 
 void sg_settings_clear(SgSettings *settings)
 {
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        char **string = get_string(settings, &sg_setting_table[i]);
-        if (string)
-            g_clear_pointer(string, g_free);
-    }
-}
-
-void sg_settings_copy(SgSettings *to, const SgSettings *from)
-{
-    SgSettings copy = *from;
-
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        char **string = get_string(&copy, &sg_setting_table[i]);
-        if (string)
-            *string = g_strdup(*string);
-    }
-    sg_settings_clear(to);
-    *to = copy;
+    sg_settings_copy(settings, &(SgSettings){0}, SG_EVERYWHERE);
 }
 
 /* NULL if the setting has a number that is none of its choices. */
@@ -214,7 +231,7 @@ char *sg_settings_get(const SgSettings *settings, const SgSetting *setting)
 
     if (setting->kind == SG_SETTING_NUMBER)
         return format_number(*(const double *)field);
-    if (setting->kind == SG_SETTING_CHOICE) {
+    if (setting->choices) {
         const SgChoice *choice = get_choice(settings, setting);
         return choice ? g_strdup(choice->name) : g_strdup_printf("%d", *(const int *)field);
     }
@@ -222,15 +239,21 @@ char *sg_settings_get(const SgSettings *settings, const SgSetting *setting)
     return g_strdup(text ? text : "");
 }
 
-gboolean sg_settings_are_equal(const SgSettings *a, const SgSettings *b)
+char *sg_settings_key(const SgSettings *settings, SgScope scope)
 {
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        g_autofree char *first = sg_settings_get(a, &sg_setting_table[i]);
-        g_autofree char *second = sg_settings_get(b, &sg_setting_table[i]);
-        if (!g_str_equal(first, second))
-            return FALSE;
+    GString *key = g_string_new(NULL);
+
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
+        g_autofree char *text = sg_settings_get(settings, setting);
+        g_string_append_printf(key, "%" G_GSIZE_FORMAT ":%s ", strlen(text), text);
     }
-    return TRUE;
+    return g_string_free(key, FALSE);
+}
+
+gboolean sg_settings_are_equal(const SgSettings *a, const SgSettings *b, SgScope scope)
+{
+    g_autofree char *first = sg_settings_key(a, scope), *second = sg_settings_key(b, scope);
+    return g_str_equal(first, second);
 }
 
 const SgSetting *sg_setting_find(const char *name)
@@ -261,33 +284,12 @@ gboolean sg_settings_set(SgSettings *settings, const char *name, const char *tex
     return FALSE;
 }
 
-gboolean sg_settings_parse_device(const char *text, int *choice, GError **error)
-{
-    guint64 card = 0;
-
-    if (!is_set(text) || g_str_equal(text, "auto")) {
-        *choice = SG_DEVICE_CHOICE_AUTO;
-    } else if (g_str_equal(text, "cpu")) {
-        *choice = SG_DEVICE_CHOICE_CPU;
-    } else if (g_str_equal(text, "cuda") ||
-               (g_str_has_prefix(text, "cuda:") &&
-                g_ascii_string_to_unsigned(text + strlen("cuda:"), 10, 0, MAX_CARD_NUMBER, &card,
-                                           NULL))) {
-        *choice = (int)card;
-    } else {
-        g_set_error(error, SG_ERROR, SG_ERROR_SETTING,
-                    _("\"%s\" is not a device. Choose from: auto, cpu, cuda, cuda:N."), text);
-        return FALSE;
-    }
-    return TRUE;
-}
-
 static gboolean check_value(const SgSettings *settings, const SgSetting *setting, GError **error)
 {
     gboolean is_number = setting->kind == SG_SETTING_NUMBER;
 
     if (is_number ? is_in_range(setting, G_STRUCT_MEMBER(double, settings, setting->offset))
-                  : setting->kind != SG_SETTING_CHOICE || get_choice(settings, setting))
+                  : !setting->choices || get_choice(settings, setting))
         return TRUE;
     g_autofree char *text = sg_settings_get(settings, setting);
     return is_number ? refuse_number(setting, text, error) : refuse_choice(setting, text, error);
@@ -305,6 +307,5 @@ gboolean sg_settings_check(const SgSettings *settings, GError **error)
                               "Set sigma to 0 or remove the profile."));
         return FALSE;
     }
-    int choice = 0;
-    return sg_settings_parse_device(settings->device, &choice, error);
+    return TRUE;
 }

@@ -28,6 +28,7 @@ typedef struct {
     char *device;
     char *profile; /* a path */
     char *profile_data;
+    gboolean keep_editable;
 } SgSettings;
 
 typedef enum {
@@ -35,7 +36,21 @@ typedef enum {
     SG_SETTING_NUMBER, /* double */
     SG_SETTING_TEXT,   /* char * */
     SG_SETTING_FILE,   /* char * */
+    SG_SETTING_SWITCH, /* gboolean, off by default; only for the filter's procedure */
 } SgSettingKind;
+
+/* Where a setting is offered, and what it decides. A mask selects the rows with any of its bits. */
+typedef enum {
+    SG_IN_FILTER = 1 << 0,
+    SG_IN_BATCH = 1 << 1, /* and so in the command */
+    SG_IN_OPERATION = 1 << 2,
+    SG_IN_PRESET = 1 << 3,
+    SG_DECIDES_NOISE = 1 << 4,   /* which profile is used */
+    SG_DECIDES_CHANGES = 1 << 5, /* what the method makes of that profile */
+    SG_DECIDES_PACKING = 1 << 6, /* how those changes are applied */
+    SG_DECIDES_DEVICE = 1 << 7,
+    SG_EVERYWHERE = SG_IN_FILTER | SG_IN_BATCH | SG_IN_OPERATION | SG_IN_PRESET,
+} SgScope;
 
 /* Labels and help are untranslated here: pass them through _(). */
 typedef struct {
@@ -49,6 +64,7 @@ typedef struct {
     const char *label; /* with a mnemonic */
     const char *help;
     SgSettingKind kind;
+    SgScope scope;
     gboolean hidden;          /* from dialogs */
     gsize offset;             /* of the value in SgSettings */
     const char *default_text; /* as a user would type it; NULL for none */
@@ -60,6 +76,9 @@ typedef struct {
 extern const SgSetting sg_setting_table[];
 extern const gsize sg_setting_count;
 
+/* The first row of `scope` after `previous`, which is NULL at the start. NULL at the end. */
+const SgSetting *sg_setting_next(const SgSetting *previous, SgScope scope);
+
 /* NULL if there is none of that name. */
 const SgSetting *sg_setting_find(const char *name);
 
@@ -69,9 +88,11 @@ void sg_settings_clear(SgSettings *settings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgSettings, sg_settings_clear)
 
 /* `to` must be initialised, or all zeros. */
-void sg_settings_copy(SgSettings *to, const SgSettings *from);
+void sg_settings_copy(SgSettings *to, const SgSettings *from, SgScope scope);
 
-gboolean sg_settings_are_equal(const SgSettings *a, const SgSettings *b);
+/* A text for caches, which is equal exactly if the values of `scope` are. */
+char *sg_settings_key(const SgSettings *settings, SgScope scope);
+gboolean sg_settings_are_equal(const SgSettings *a, const SgSettings *b, SgScope scope);
 
 /* One value as the text that sg_settings_set() takes. Never NULL. */
 char *sg_settings_get(const SgSettings *settings, const SgSetting *setting);
@@ -83,11 +104,5 @@ gboolean sg_settings_set(SgSettings *settings, const char *name, const char *tex
 /* Whether `profile` or `profile-data` is given. */
 gboolean sg_settings_have_profile(const SgSettings *settings);
 
-/* Checks every value, and that they go together. */
+/* Checks every value, and that they go together. For `device`, see sg_device_check_name(). */
 gboolean sg_settings_check(const SgSettings *settings, GError **error);
-
-#define SG_DEVICE_CHOICE_AUTO (-1)
-#define SG_DEVICE_CHOICE_CPU (-2)
-
-/* Reads the `device` setting: one of the two values above, or the number of a CUDA card. */
-gboolean sg_settings_parse_device(const char *text, int *choice, GError **error);

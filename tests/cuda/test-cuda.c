@@ -9,7 +9,7 @@
 static SgBackend *new_backend(SgPrecision precision)
 {
     g_autoptr(GError) error = NULL;
-    SgBackend *backend = sg_cuda_backend_new(0, &error);
+    SgBackend *backend = sg_cuda_kind.open(0, &error);
 
     g_assert_no_error(error);
     backend->precision = precision;

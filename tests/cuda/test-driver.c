@@ -106,6 +106,14 @@ static void check_zeros(const char *settings)
     assert_falls_back(TRUE, STAND_IN_NAME " gave a wrong result*");
 }
 
+/* The picture is denoised, but is not the CPU's. */
+static void check_slightly_wrong(const char *settings)
+{
+    method = settings;
+    stand_in_reset()->download_error = 2;
+    assert_falls_back(TRUE, STAND_IN_NAME " gave a wrong result*");
+}
+
 /* As when the dialog's user tries another method. */
 static void test_zeros_from_another_method(void)
 {
@@ -243,14 +251,23 @@ static void check_each_call_failing(const char *settings)
 
 static void test_list_cards(void)
 {
-    const char *const expected[] = {STAND_IN_NAME, STAND_IN_NAME, NULL};
+    const char *const ids[] = {"cuda:0", "cuda:1", "cpu"};
     g_autoptr(GError) error = NULL;
 
     stand_in_reset()->card_count = 2;
-    g_auto(GStrv) names = sg_device_list_cards(NULL);
-    g_assert_cmpstrv(names, expected);
+    g_autoptr(GArray) devices = sg_device_list(&error);
+    g_assert_no_error(error);
+    g_assert_cmpuint(devices->len, ==, G_N_ELEMENTS(ids));
+    for (guint i = 0; i < G_N_ELEMENTS(ids); i++) {
+        const SgDeviceEntry *entry = &g_array_index(devices, SgDeviceEntry, i);
+
+        g_assert_cmpstr(entry->id, ==, ids[i]);
+        g_assert_cmpint(entry->is_card, ==, i < 2);
+        g_assert_true(g_str_has_prefix(entry->name, entry->is_card ? STAND_IN_NAME : "CPU ("));
+    }
     stand_in_reset()->card_count = 0;
-    g_assert_null(sg_device_list_cards(&error));
+    g_autoptr(GArray) only_cpu = sg_device_list(&error);
+    g_assert_cmpuint(only_cpu->len, ==, 1);
     g_assert_error(error, SG_ERROR, SG_ERROR_NO_DRIVER);
 }
 
@@ -270,6 +287,7 @@ int main(int argc, char **argv)
     g_test_add_func("/driver/24-megapixels-in-256-mb", test_24_megapixels_in_256_mb);
     g_test_add_func("/driver/fifty-runs", test_fifty_runs);
     add_for_each_method("driver/zeros", "cpu", check_zeros);
+    add_for_each_method("driver/slightly-wrong", "cpu", check_slightly_wrong);
     add_for_each_method("driver/lost-between-jobs", "cpu", check_lost_between_jobs);
     add_for_each_method("driver/each-call-failing", "cpu", check_each_call_failing);
     return g_test_run();

@@ -135,16 +135,18 @@ static void check_in_precision(const Case *test, const GPtrArray *backends, SgPr
 
     SgJob job = {&trial->settings, &trial->profile, .layer = &trial->memory.layer};
     g_autoptr(SgPlan) plan = sg_plan_new(&job, precision, NULL);
-    g_autoptr(SgProgram) program = sg_program_new(plan->table_bytes);
+    const SgTileTask *task = &plan->task;
+    g_autoptr(SgProgram) program = sg_program_new(task->table_bytes);
     SgRect tile = test->tile.width ? test->tile : picture_bounds(input);
-    SgRect rect = sg_plan_input_rect(plan, tile);
+    SgRect rect = task->input_rect(task, 0, tile);
     SgOffset pixels = sg_program_allocate(program, picture_bytes(input));
-    sg_plan_record(plan, program, tile, pixels, sg_program_allocate(program, picture_bytes(input)));
+    SgPixels output = {sg_program_allocate(program, picture_bytes(input)), tile, input->format};
+    task->record(task, program, &(SgPixels){pixels, rect, input->format}, output);
 
     /* All ones are NaN, so a stage that uses what none wrote spoils its result. */
     gsize bytes = program->peak;
     g_autofree uint8_t *memory = memset(g_malloc(bytes), 0xff, bytes);
-    memcpy(memory, plan->tables, plan->table_bytes);
+    memcpy(memory, task->tables, task->table_bytes);
     trial->memory.layer.read(rect, memory + pixels, rect.width * sg_pixel_bytes(input->format),
                              &trial->memory);
 

@@ -88,6 +88,12 @@ static uint8_t *locate(SgCuAddress address, size_t bytes)
     return (uint8_t *)device_memory + address - 1;
 }
 
+static void download(uint8_t *to, const uint8_t *from, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++)
+        to[i] = from[i] + state.download_error;
+}
+
 static void run_kernel(void **parameters)
 {
     static _Alignas(SG_CACHE_LINE) uint8_t scratch[SG_SCRATCH_BYTES];
@@ -125,7 +131,7 @@ CALL(cuMemFreeHost, (void *pointer), NOTHING)
 CALL(cuMemcpyHtoDAsync_v2, (SgCuAddress to, const void *from, size_t bytes, SgCuStream *stream),
      memcpy(locate(to, bytes), from, bytes))
 CALL(cuMemcpyDtoHAsync_v2, (void *to, SgCuAddress from, size_t bytes, SgCuStream *stream),
-     memcpy(to, locate(from, bytes), bytes))
+     download(to, locate(from, bytes), bytes))
 CALL(cuStreamCreate, (SgCuStream **stream, unsigned flags), *stream = HANDLE)
 CALL(cuStreamDestroy_v2, (SgCuStream *stream), NOTHING)
 CALL(cuStreamSynchronize, (SgCuStream *stream), NOTHING)

@@ -14,8 +14,9 @@ typedef struct {
     gsize memory_bytes;
     gboolean refuses_kernels;
     gboolean computes_nothing;
-    gboolean is_fast; /* serves launches with the vector stages, for jobs of a real size */
-    int failing_call; /* counted from 1; 0 for none */
+    int download_error; /* is added to every byte that the host gets back */
+    gboolean is_fast;   /* serves launches with the vector stages, for jobs of a real size */
+    int failing_call;   /* counted from 1; 0 for none */
     gboolean stays_failed;
     SgCuResult failure;
 

@@ -56,8 +56,6 @@ static void load_preset(GtkComboBox *presets, GimpProcedureConfig *config)
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
-    g_clear_pointer(&settings.device, g_free);
-    g_object_get(config, "device", &settings.device, NULL);
     if (name && sg_preset_load(&settings, name, &error)) {
         g_signal_handlers_block_matched(config, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, presets);
         sg_arguments_write(config, &settings);
@@ -70,7 +68,9 @@ static void load_preset(GtkComboBox *presets, GimpProcedureConfig *config)
 
 static void leave_preset(GtkComboBox *presets, const GParamSpec *changed)
 {
-    if (sg_setting_find(changed->name) && !g_str_equal(changed->name, "device"))
+    const SgSetting *setting = sg_setting_find(changed->name);
+
+    if (setting && setting->scope & SG_IN_PRESET)
         gtk_combo_box_set_active(presets, -1);
 }
 
@@ -104,8 +104,7 @@ static void fill_settings(GimpProcedureDialog *dialog, GimpProcedureConfig *conf
 {
     g_autoptr(GList) names = NULL;
 
-    for (const SgSetting *setting = sg_setting_table; setting < sg_setting_table + sg_setting_count;
-         setting++) {
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_BATCH));) {
         if (setting->kind == SG_SETTING_NUMBER)
             gimp_procedure_dialog_get_spin_scale(dialog, setting->name, 1.0);
         else if (setting->kind == SG_SETTING_CHOICE)

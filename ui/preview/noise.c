@@ -2,9 +2,6 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "engine/noise/spectrum.h"
-
-#define MAX_GRAIN_RADIUS 8
 
 typedef struct {
     const SgLayer *layer;
@@ -42,17 +39,4 @@ gboolean sg_noise_measure_area(SgProfile *profile, const SgLayer *layer, SgRect 
                         _("That area shows no noise. Mark one that is not pure black, pure white "
                           "or transparent."));
     return FALSE;
-}
-
-double sg_noise_grain_px(const SgProfile *profile)
-{
-    float covariance[MAX_GRAIN_RADIUS * MAX_GRAIN_RADIUS];
-
-    sg_spectrum_pixel_covariance(profile->spectrum[0], 0, MAX_GRAIN_RADIUS, covariance);
-    for (int dx = 1; dx < MAX_GRAIN_RADIUS; dx++) {
-        double half = covariance[0] / 2.0, before = covariance[dx - 1], after = covariance[dx];
-        if (after <= half)
-            return 2 * (dx - 1 + (before - half) / (before - after));
-    }
-    return 2 * (MAX_GRAIN_RADIUS - 1);
 }

@@ -17,7 +17,7 @@ typedef struct {
     SgBlockJob block;
     SgProfile profile;
     SgDeviceNews news;
-    GStrv cards;
+    GArray *devices;
     GError *error;
 } Desk;
 
@@ -64,18 +64,18 @@ static gboolean is_automatic(const SgSettings *settings)
 
 static void update_recipes(SgPreview *preview)
 {
-    const SgSettings *settings = &preview->settings;
+    SgSettings settings = preview->settings;
     const SgProfile *profile = preview->state.profile;
     g_autofree char *noise =
         profile
             ? g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)profile, sizeof *profile)
             : g_strdup("");
 
-    for (int method = 0; method < SG_METHOD_COUNT; method++) {
+    for (settings.method = 0; settings.method < SG_METHOD_COUNT; settings.method++) {
+        g_autofree char *key = sg_settings_key(&settings, SG_DECIDES_CHANGES);
         g_autofree char *text =
-            g_strdup_printf("stillgrain %u %s %d %d %.17g %.17g", preview->device_count, noise,
-                            method, settings->quality, settings->luminance, settings->color);
-        preview->recipes[method] = g_quark_from_string(text);
+            g_strdup_printf("stillgrain %u %s %s", preview->device_count, noise, key);
+        preview->recipes[settings.method] = g_quark_from_string(text);
     }
 }
 
@@ -116,9 +116,7 @@ static void run_starting(G_GNUC_UNUSED SgWorker *worker, gpointer data)
     Desk *desk = &((SgPreview *)data)->desk;
 
     ask_device(desk);
-    desk->cards = sg_device_list_cards(NULL);
-    if (!desk->cards)
-        desk->cards = g_new0(char *, 1);
+    desk->devices = sg_device_list(NULL);
 }
 
 static void run_block(SgWorker *worker, gpointer data)
@@ -176,8 +174,8 @@ static void end_starting(gboolean is_cancelled, gpointer data)
 {
     SgPreview *preview = data;
 
-    g_strfreev(preview->state.cards);
-    preview->state.cards = g_steal_pointer(&preview->desk.cards);
+    g_clear_pointer(&preview->state.devices, g_array_unref);
+    preview->state.devices = g_steal_pointer(&preview->desk.devices);
     end_task(is_cancelled || preview->needs_new_device, preview);
 }
 
@@ -205,7 +203,7 @@ static void start_block(SgPreview *preview, SgMethodId method, SgRect place)
                         .recipe = preview->running_recipe = preview->recipes[method],
                         .place = preview->running_place = place,
                         .level = preview->running_level = preview->level};
-    sg_settings_copy(&job->settings, &preview->settings);
+    sg_settings_copy(&job->settings, &preview->settings, SG_EVERYWHERE);
     job->settings.method = preview->running_method = method;
     sg_worker_start(preview->worker, (SgTask){run_block, end_block, preview});
 }
@@ -320,7 +318,7 @@ SgDevice *sg_preview_end(SgPreview *preview)
     sg_cache_free(preview->cache);
     sg_settings_clear(&preview->settings);
     news_clear(&preview->state.device);
-    g_strfreev(preview->state.cards);
+    g_clear_pointer(&preview->state.devices, g_array_unref);
     g_clear_error(&preview->state.error);
     g_free(preview);
     return device;
@@ -341,7 +339,7 @@ void sg_preview_set_settings(SgPreview *preview, const SgSettings *settings)
             sg_profile_obtain(&preview->given, settings, preview->subject->layer, &state->error)
                 ? &preview->given
                 : NULL;
-    sg_settings_copy(&preview->settings, settings);
+    sg_settings_copy(&preview->settings, settings, SG_EVERYWHERE);
     advance(preview);
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const SgProfile *profile; /* NULL while the noise is measured, and after an error */
     SgDeviceNews device;
-    GStrv cards;             /* NULL until they are known */
+    GArray *devices;         /* SgDeviceEntry; NULL until they are known */
     GError *error;           /* nothing is computed until the settings change */
     double progress;         /* the finished share of the view */
     double expected_seconds; /* for the whole subject; 0 while unknown */

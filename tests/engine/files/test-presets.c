@@ -139,10 +139,10 @@ static void test_built_in(void)
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_auto(SgSettings) settings = {0};
 
-        sg_settings_copy(&settings, &before);
+        sg_settings_copy(&settings, &before, SG_EVERYWHERE);
         g_assert_true(sg_preset_load(&settings, names[i], NULL));
-        g_assert_cmpint(sg_settings_are_equal(&settings, &before), ==, i == 0);
-        sg_settings_copy(&before, &settings);
+        g_assert_cmpint(sg_settings_are_equal(&settings, &before, SG_EVERYWHERE), ==, i == 0);
+        sg_settings_copy(&before, &settings, SG_EVERYWHERE);
     }
     g_assert_false(sg_preset_load(&before, "foto", &error));
     assert_refusal(error, SG_ERROR_SETTING, "photo, high-iso");
@@ -161,7 +161,7 @@ static void test_save_list_delete(void)
     g_auto(GStrv) listed = sg_preset_list_own();
     g_assert_true(g_strv_equal((const char *const *)listed, names));
     g_assert_true(sg_preset_load(&loaded, names[0], NULL));
-    g_assert_true(sg_settings_are_equal(&loaded, &saved));
+    g_assert_true(sg_settings_are_equal(&loaded, &saved, SG_EVERYWHERE));
 
     g_assert_true(sg_preset_delete(names[0], NULL));
     g_assert_false(sg_preset_load(&loaded, names[0], &error));

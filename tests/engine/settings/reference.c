@@ -20,9 +20,7 @@ static char *make_settings_table(void)
 {
     GString *table = g_string_new("| Setting | Default | Values | Meaning |\n|---|---|---|---|\n");
 
-    for (gsize i = 0; i < sg_setting_count; i++) {
-        const SgSetting *setting = &sg_setting_table[i];
-
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_BATCH));) {
         g_string_append_printf(table, "| `%s` | ", setting->name);
         if (setting->default_text)
             g_string_append_printf(table, "`%s` ", setting->default_text);

@@ -20,8 +20,9 @@ static const char stored_profile[] = "[Stillgrain Noise Profile]\n"
 /* Scripts depend on these names and on their order. */
 static void test_public_names(void)
 {
-    const char *const names[] = {"method",  "luminance", "color",   "grain",       "sigma",
-                                 "quality", "device",    "profile", "profile-data"};
+    const char *const names[] = {"method",       "luminance",    "color",  "grain",
+                                 "sigma",        "quality",      "device", "profile",
+                                 "profile-data", "keep-editable"};
     g_auto(SgSettings) settings = {0};
 
     g_assert_cmpuint(sg_setting_count, >=, G_N_ELEMENTS(names));
@@ -35,6 +36,32 @@ static void test_public_names(void)
     g_assert_cmpstr(settings.device, ==, "auto");
 }
 
+/* A row that decided nothing would be missed by every cache, and show stale pixels. */
+static void test_scopes(void)
+{
+    const SgScope decisions =
+        SG_DECIDES_NOISE | SG_DECIDES_CHANGES | SG_DECIDES_PACKING | SG_DECIDES_DEVICE;
+
+    for (gsize i = 0; i < sg_setting_count; i++) {
+        const SgSetting *setting = &sg_setting_table[i];
+        const char *other = setting->choices ? setting->choices[0].name : "7";
+        g_auto(SgSettings) defaults, changed;
+
+        if (setting->choices && g_str_equal(other, setting->default_text))
+            other = setting->choices[1].name;
+        sg_settings_init(&defaults);
+        sg_settings_init(&changed);
+        g_assert_true(sg_settings_set(&changed, setting->name, other, NULL));
+        for (SgScope bit = SG_IN_FILTER; bit <= SG_DECIDES_DEVICE; bit <<= 1)
+            g_assert_cmpint(sg_settings_are_equal(&defaults, &changed, bit), ==,
+                            !(setting->scope & bit));
+        g_assert_true(setting->scope & SG_EVERYWHERE);
+        g_assert_true(!(setting->scope & SG_IN_OPERATION) || setting->scope & decisions);
+        g_assert_true(setting->kind != SG_SETTING_SWITCH ||
+                      (setting->scope & SG_EVERYWHERE) == SG_IN_FILTER);
+    }
+}
+
 static void test_bad_settings(void)
 {
     const char *const cases[][3] = {
@@ -42,7 +69,7 @@ static void test_bad_settings(void)
         {"luminance", "301", "0 to 300"},      {"sigma", "12,5", "such as 12.5"},
         {"grain", "nan", "0 to 100"},          {"color", "", "0 to 300"},
         {"device", "gpu", "auto, cpu, cuda"},  {"device", "cuda:-1", "cuda:N"},
-        {"profile", "a.profile", "Both"},
+        {"device", "cpu:0", "cuda:N"},         {"profile", "a.profile", "Both"},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -52,7 +79,8 @@ static void test_bad_settings(void)
         sg_settings_init(&settings);
         settings.sigma = 5;
         g_assert_false(sg_settings_set(&settings, cases[i][0], cases[i][1], &error) &&
-                       sg_settings_check(&settings, &error));
+                       sg_settings_check(&settings, &error) &&
+                       sg_device_check_name(settings.device, &error));
         assert_refusal(error, SG_ERROR_SETTING, cases[i][2]);
     }
 }
@@ -156,6 +184,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/settings/public-names", test_public_names);
+    g_test_add_func("/settings/scopes", test_scopes);
     g_test_add_func("/settings/refusals", test_bad_settings);
     g_test_add_func("/profile/as-people-save-it", test_profile_as_people_save_it);
     g_test_add_func("/profile/damaged", test_damaged_profiles);

@@ -114,7 +114,7 @@ Picture *rig_denoise(const Rig *rig)
     const SgSettings *settings = &rig->settings;
     g_autoptr(Trial) trial = trial_new(rig->picture, "device=cpu sigma=%g", settings->sigma);
 
-    sg_settings_copy(&trial->settings, settings);
+    sg_settings_copy(&trial->settings, settings, SG_EVERYWHERE);
     g_free(trial->settings.device);
     trial->settings.device = g_strdup("cpu");
     trial_run(trial);

@@ -16,7 +16,7 @@ static void test_view_is_made_again_on_the_cpu(void)
 
     rig_show(rig, (SgRect){0, 0, 16, 16}, 0);
     g_assert_cmpstr(rig->state->device.name, ==, STAND_IN_NAME);
-    g_assert_cmpstr(rig->state->cards[0], ==, STAND_IN_NAME);
+    g_assert_cmpstr(g_array_index(rig->state->devices, SgDeviceEntry, 0).name, ==, STAND_IN_NAME);
     SgRecipe on_card = sg_preview_get_recipe(rig->preview, SG_METHOD_BM3D);
 
     driver->failing_call = driver->calls + 1;

@@ -137,7 +137,7 @@ static void test_area(void)
 
     measure_area(rig, (SgRect){0, 0, 200, 200});
     assert_between(sg_profile_luminance_noise(&rig->area_profile), 4, 6);
-    assert_between(sg_noise_grain_px(&rig->area_profile), 0.9, 1.2);
+    assert_between(sg_profile_grain_px(&rig->area_profile), 0.9, 1.2);
     measure_area(rig, (SgRect){300, 100, SG_MIN_AREA_PX, SG_MIN_AREA_PX});
     assert_between(sg_profile_luminance_noise(&rig->area_profile), 20, 30);
 
@@ -155,7 +155,7 @@ static void test_grain_size(void)
 
     for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
         profile.spectrum[0][i] = (float)exp(-2 * pow(G_PI * sg_spectrum_frequencies[i], 2));
-    g_assert_cmpfloat_with_epsilon(sg_noise_grain_px(&profile), 4 * sqrt(G_LN2), 0.2);
+    g_assert_cmpfloat_with_epsilon(sg_profile_grain_px(&profile), 4 * sqrt(G_LN2), 0.2);
 }
 
 /* Noise alone in the middle, clean bars to the left, and both in one cell. */
