@@ -5,12 +5,12 @@
 
 void *sg_allocate(gsize bytes, GError **error)
 {
-    void *block = g_try_malloc(MAX(bytes, 1));
+    void *memory = g_try_malloc(MAX(bytes, 1));
 
-    if (!block)
+    if (!memory)
         g_set_error(error, SG_ERROR, SG_ERROR_MEMORY,
                     _("There is not enough memory: denoising needs %d MB more. Close other images "
                       "or programs."),
                     (int)(bytes >> 20) + 1);
-    return block;
+    return memory;
 }

@@ -1,4 +1,4 @@
-/* Large blocks of the host's memory, whose lack is an error and no abort. */
+/* Large amounts of the host's memory, whose lack is an error and no abort. */
 #pragma once
 
 #include <glib.h>

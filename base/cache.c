@@ -1,14 +1,18 @@
-#include "ui/preview/cache.h"
+#include "base/cache.h"
 
 #include <string.h>
 
-/* Twenty different results for a view of 800x600. */
-#define USUAL_BYTES ((gsize)256 << 20)
-#define CELL_OVERHEAD_BYTES 192 /* most of a cell that is shrunk to a few pixels */
+typedef struct {
+    SgCellKey key;
+    gpointer cell;
+    gsize bytes;
+    GList link; /* in `by_age` */
+} Entry;
 
 struct SgCache {
-    GQueue cells;      /* the one used last is at the head */
-    GHashTable *links; /* of that queue, by key */
+    GQueue by_age; /* the one used last is at the head */
+    GHashTable *entries;
+    GDestroyNotify free_cell;
     gsize bytes, budget_bytes;
 };
 
@@ -23,65 +27,71 @@ static gboolean are_keys_equal(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(SgCellKey)) == 0;
 }
 
-SgCache *sg_cache_new(void)
+static void drop(SgCache *cache, Entry *entry)
+{
+    cache->bytes -= entry->bytes;
+    cache->free_cell(entry->cell);
+    g_queue_unlink(&cache->by_age, &entry->link);
+    g_hash_table_remove(cache->entries, &entry->key);
+}
+
+SgCache *sg_cache_new(GDestroyNotify free_cell)
 {
     SgCache *cache = g_new0(SgCache, 1);
 
-    cache->links = g_hash_table_new(hash_key, are_keys_equal);
-    cache->budget_bytes = USUAL_BYTES;
+    cache->entries = g_hash_table_new_full(hash_key, are_keys_equal, NULL, g_free);
+    cache->free_cell = free_cell;
+    cache->budget_bytes = SG_CACHE_BYTES;
     return cache;
 }
 
 void sg_cache_free(SgCache *cache)
 {
-    g_hash_table_unref(cache->links);
-    g_queue_clear_full(&cache->cells, (GDestroyNotify)sg_cell_free);
+    while (cache->by_age.head)
+        drop(cache, cache->by_age.head->data);
+    g_hash_table_unref(cache->entries);
     g_free(cache);
 }
 
-void sg_cache_reserve(SgCache *cache, gsize bytes)
+void sg_cache_set_budget(SgCache *cache, gsize bytes)
 {
-    cache->budget_bytes = MAX(USUAL_BYTES, bytes + USUAL_BYTES / 4);
+    cache->budget_bytes = bytes;
 }
 
-static void drop(SgCache *cache, GList *link)
+void sg_cache_add(SgCache *cache, SgCellKey key, gpointer cell, gsize bytes)
 {
-    g_autoptr(SgCell) cell = link->data;
-
-    cache->bytes -= cell->bytes + CELL_OVERHEAD_BYTES;
-    g_hash_table_remove(cache->links, &cell->key);
-    g_queue_delete_link(&cache->cells, link);
-}
-
-void sg_cache_add(SgCache *cache, SgCell *cell)
-{
-    GList *twin = g_hash_table_lookup(cache->links, &cell->key);
+    Entry *twin = g_hash_table_lookup(cache->entries, &key), *entry = g_new(Entry, 1);
 
     if (twin)
         drop(cache, twin);
-    while (cache->bytes > cache->budget_bytes)
-        drop(cache, cache->cells.tail);
-    g_queue_push_head(&cache->cells, cell);
-    g_hash_table_insert(cache->links, &cell->key, cache->cells.head);
-    cache->bytes += cell->bytes + CELL_OVERHEAD_BYTES;
+    while (cache->bytes + bytes > cache->budget_bytes && cache->by_age.length > 1)
+        drop(cache, cache->by_age.tail->data);
+    *entry = (Entry){key, cell, bytes, {.data = entry}};
+    g_queue_push_head_link(&cache->by_age, &entry->link);
+    g_hash_table_insert(cache->entries, &entry->key, entry);
+    cache->bytes += bytes;
 }
 
-const SgCell *sg_cache_find(SgCache *cache, SgCellKey key)
+gpointer sg_cache_find(SgCache *cache, SgCellKey key)
 {
-    GList *link = g_hash_table_lookup(cache->links, &key);
+    Entry *entry = g_hash_table_lookup(cache->entries, &key);
 
-    if (link) {
-        g_queue_unlink(&cache->cells, link);
-        g_queue_push_head_link(&cache->cells, link);
-        return link->data;
+    if (!entry)
+        return NULL;
+    g_queue_unlink(&cache->by_age, &entry->link);
+    g_queue_push_head_link(&cache->by_age, &entry->link);
+    return entry->cell;
+}
+
+void sg_cache_drop(SgCache *cache, guint recipe, SgRect rect)
+{
+    for (GList *link = cache->by_age.head; link;) {
+        Entry *entry = link->data;
+        SgRect square =
+            sg_rect_multiply((SgRect){entry->key.column, entry->key.row, 1, 1}, SG_CELL_PX);
+
+        link = link->next;
+        if (entry->key.recipe == recipe && sg_rect_area(sg_rect_intersect(square, rect)) > 0)
+            drop(cache, entry);
     }
-    for (SgCellKey finer = key; key.recipe != SG_RECIPE_ORIGINAL && finer.level-- > 0;) {
-        link = g_hash_table_lookup(cache->links, &finer);
-        if (link) {
-            SgCell *cell = sg_cell_shrink_changes(link->data, key.level);
-            sg_cache_add(cache, cell);
-            return cell;
-        }
-    }
-    return NULL;
 }

@@ -1,18 +1,35 @@
-/* Finished cells. When it is full, those that were used longest ago make room. */
+/* Keeps finished cells, which are the squares of a grid from the layer's origin, up to a number of
+ * bytes. Those that were used longest ago make room. One thread at a time may use a cache. */
 #pragma once
 
-#include "ui/preview/cell.h"
+#include "base/geometry.h"
+
+#include <glib.h>
+
+#define SG_MAX_LEVEL 7
+#define SG_CELL_PX (1 << SG_MAX_LEVEL) /* also the side of GIMP's tiles */
+
+/* Twenty results for a view of 800x600, or a whole photo of 64 MP in 8 bits. */
+#define SG_CACHE_BYTES ((gsize)256 << 20)
+
+typedef struct {
+    guint recipe; /* the user's number for all else that decides the contents */
+    int level;    /* of halvings */
+    int column, row;
+} SgCellKey;
 
 typedef struct SgCache SgCache;
 
-SgCache *sg_cache_new(void);
+/* It starts with a budget of SG_CACHE_BYTES. */
+SgCache *sg_cache_new(GDestroyNotify free_cell);
 void sg_cache_free(SgCache *cache);
+void sg_cache_set_budget(SgCache *cache, gsize bytes);
 
-/* Tells it how much is on view, which must fit whatever its usual size. */
-void sg_cache_reserve(SgCache *cache, gsize bytes);
+/* Takes the cell. One that was just added or found lasts through the next addition at least. */
+void sg_cache_add(SgCache *cache, SgCellKey key, gpointer cell, gsize bytes);
 
-/* Takes the cell. Cells last through the next call of this function at least. */
-void sg_cache_add(SgCache *cache, SgCell *cell);
+/* NULL if it is not there. */
+gpointer sg_cache_find(SgCache *cache, SgCellKey key);
 
-/* NULL if it is not there. Changes that are there at a finer level are shrunk. */
-const SgCell *sg_cache_find(SgCache *cache, SgCellKey key);
+/* Drops the cells of this recipe that `rect`, in pixels, touches. */
+void sg_cache_drop(SgCache *cache, guint recipe, SgRect rect);

@@ -92,7 +92,7 @@ SG_INLINE SgRect sg_rect_multiply(SgRect rect, int factor)
     return result;
 }
 
-/* The cells of this size that `rect` touches. It must not start below 0. */
+/* The squares of this size that `rect` touches. It must not start below 0. */
 SG_INLINE SgRect sg_rect_divide(SgRect rect, int size)
 {
     return sg_rect_between(rect.x / size, rect.y / size, sg_divide_up(sg_rect_right(rect), size),

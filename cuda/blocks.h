@@ -28,7 +28,7 @@
 #define SG_HOPPER_TEAMS 3 /* of SG_BLOCK_WARPS */
 #define SG_HOPPER_STEPS 3 /* whose cells a team holds; with more, the widest weights do not fit */
 
-/* In cells. The outer lanes of a warp only serve their neighbours' sums. */
+/* In quads. The outer lanes of a warp only serve their neighbours' sums. */
 #define SG_NLM_RUN 4
 #define SG_NLM_BLOCK_WIDTH (SG_WARP - 2 * SG_NLM_MARGIN)
 

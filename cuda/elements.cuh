@@ -17,7 +17,7 @@
 SG_ELEMENT_KERNEL(unpack, sg_unpack_pixel)
 SG_ELEMENT_KERNEL(pack, sg_pack_pixel)
 SG_ELEMENT_KERNEL(shrink, sg_shrink_pixel)
-SG_ELEMENT_KERNEL(noise_map, sg_noise_map_cell)
+SG_ELEMENT_KERNEL(noise_map, sg_noise_map_point)
 SG_ELEMENT_KERNEL(clear, sg_clear_element)
 SG_ELEMENT_KERNEL(enter, sg_enter_cell)
 SG_ELEMENT_KERNEL(pool, sg_pool_cell)

@@ -1,6 +1,6 @@
-/* Non-local means. A lane computes a run of cells down one column, with their own pixels in its
+/* Non-local means. A lane computes a run of quads down one column, with their own pixels in its
  * registers. Its box sums are additions down the column, and shuffles across the warp. Every sum
- * has the same order wherever its cell lies, so the bits do not depend on the tile. */
+ * has the same order wherever its quad lies, so the bits do not depend on the tile. */
 #pragma once
 
 #include "cuda/copy.cuh"
@@ -54,7 +54,7 @@ template <int CHANNELS> struct Column {
                 const float *v = squares[k] + 2 * j; /* neighbouring sums share their pairs */
                 columns[k] = v[0] + (v[1] + v[2]) + (v[3] + v[4]) + (v[5] + v[6]);
             }
-            /* With the next lane's cell, and then with the two cells after that. */
+            /* With the next lane's quad, and then with the two quads after that. */
             float both = columns[0] + columns[1], next = from_right(both, 1);
             float distance = __shfl_up_sync(SG_ALL_LANES, columns[1] + next, 2) + (both + next);
             weights[j] = sg_nlm_weight(distance, slopes[j], offset);

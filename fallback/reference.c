@@ -34,7 +34,7 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
         grow_pixel(memory, &command->grow, x, y);
         break;
     case SG_STAGE_NOISE_MAP:
-        sg_noise_map_cell(memory, &command->noise_map, x, y);
+        sg_noise_map_point(memory, &command->noise_map, x, y);
         break;
     case SG_STAGE_ENTER:
         sg_enter_cell(memory, &command->enter, x, y);

@@ -1,13 +1,13 @@
-/* Block matching. Each lane serves one of a row of neighbouring references, so that no distance
+/* Patch matching. Each lane serves one of a row of neighbouring references, so that no distance
  * needs a sum across lanes. A patch is cut into bands one step high, and a band's distance serves
  * its own reference and the one above. */
 #include "fallback/vector.h"
 
 #include "stages/patch-math.h"
 
-#define BLOCK 8 /* horizontal offsets that share their loads */
-#define SHORT_BLOCK 3
-#define MAX_OFFSETS ((2 * SG_MAX_RADIUS + BLOCK) / BLOCK * BLOCK)
+#define RUN 8 /* horizontal offsets that share their loads */
+#define SHORT_RUN 3
+#define MAX_OFFSETS ((2 * SG_MAX_RADIUS + RUN) / RUN * RUN)
 #define MAX_SPAN (MAX_OFFSETS + SG_PATCH - 1) /* the columns that one reference reads */
 #define PHASE_FLOATS SG_PADDED(SG_PATCH_PART_WIDTH + MAX_SPAN / SG_MIN_STEP)
 #define STRIDE ((gsize)SG_MAX_STEP * PHASE_FLOATS)
@@ -31,15 +31,16 @@ static void load_window(const SgWorker *worker, const SgMatchArgs *args, SgRect 
 {
     Scratch *scratch = worker->scratch;
     int step = args->grid.step, radius = args->grid.radius;
-    int cells = SG_PATCH_PART_WIDTH + (2 * radius + BLOCK + SG_PATCH - 2) / step;
+    int columns = SG_PATCH_PART_WIDTH + (2 * radius + RUN + SG_PATCH - 2) / step;
     int rows = (part.height + 1) * step + 2 * radius;
 
     for (int y = 0; y < rows; y++) {
-        SgRect line = {part.x * step - radius, part.y * step - radius + y, cells * step, 1};
+        SgRect line = {part.x * step - radius, part.y * step - radius + y, columns * step, 1};
         sg_copy_window(worker->memory, &args->guide, 0, line, scratch->row, STRIDE);
         for (int phase = 0; phase < step; phase++) {
-            for (int cell = 0; cell < cells; cell++)
-                scratch->window[y][phase * PHASE_FLOATS + cell] = scratch->row[cell * step + phase];
+            for (int column = 0; column < columns; column++)
+                scratch->window[y][phase * PHASE_FLOATS + column] =
+                    scratch->row[column * step + phase];
         }
     }
     for (int x = 0; x < MAX_SPAN; x++)
@@ -47,7 +48,7 @@ static void load_window(const SgWorker *worker, const SgMatchArgs *args, SgRect 
 }
 
 SG_INLINE void add_rows(const float *own, const int *own_columns, const float *other,
-                        const int *other_columns, int count, int offsets, SgFloats sums[BLOCK])
+                        const int *other_columns, int count, int offsets, SgFloats sums[RUN])
 {
     for (int y = 0; y < count; y++, own += STRIDE, other += STRIDE) {
         SgFloats reference[SG_PATCH];
@@ -68,13 +69,13 @@ SG_INLINE void add_rows(const float *own, const int *own_columns, const float *o
     }
 }
 
-SG_INLINE void measure_block(Scratch *scratch, const SgPatchGrid *grid, const float *own, int dy,
-                             int first, int offsets)
+SG_INLINE void measure_run(Scratch *scratch, const SgPatchGrid *grid, const float *own, int dy,
+                           int first, int offsets)
 {
     const int last_rows = SG_PATCH - grid->step;
     const int *own_columns = scratch->columns + grid->radius, *columns = scratch->columns + first;
     const float *other = own + dy * (gssize)STRIDE;
-    SgFloats sums[BLOCK] = {0};
+    SgFloats sums[RUN] = {0};
 
     add_rows(own, own_columns, other, columns, last_rows, offsets, sums);
     SG_UNROLL
@@ -94,11 +95,11 @@ static void measure_band(Scratch *scratch, const SgPatchGrid *grid, int first_la
     const float *own = scratch->window[grid->radius + band * grid->step] + first_lane;
     const int offsets = 2 * grid->radius + 1;
 
-    for (int first = 0; first < offsets; first += BLOCK) {
-        if (offsets - first > SHORT_BLOCK)
-            measure_block(scratch, grid, own, dy, first, BLOCK);
+    for (int first = 0; first < offsets; first += RUN) {
+        if (offsets - first > SHORT_RUN)
+            measure_run(scratch, grid, own, dy, first, RUN);
         else
-            measure_block(scratch, grid, own, dy, first, SHORT_BLOCK);
+            measure_run(scratch, grid, own, dy, first, SHORT_RUN);
     }
 }
 

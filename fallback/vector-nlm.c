@@ -1,16 +1,16 @@
-/* Non-local means. A lane is a cell. A run of neighbouring offsets goes down the part together, a
- * row of cells at a time, so that its pixels stay in the first-level cache. Box sums are added up
+/* Non-local means. A lane is a quad. A run of neighbouring offsets goes down the part together, a
+ * row of quads at a time, so that its pixels stay in the first-level cache. Box sums are added up
  * afresh for each patch: a sliding sum would make its bits depend on where the part begins. */
 #include "fallback/vector.h"
 
 #include "stages/nlm-math.h"
 
 #define RUN 7
-#define CELLS (SG_NLM_PART_WIDTH + 2 * SG_NLM_MARGIN)
-#define VECTORS (CELLS / SG_LANES)
-#define HALF_ROW SG_PADDED(CELLS + SG_NLM_MAX_RADIUS + 1)
+#define QUADS (SG_NLM_PART_WIDTH + 2 * SG_NLM_MARGIN)
+#define VECTORS (QUADS / SG_LANES)
+#define HALF_ROW SG_PADDED(QUADS + SG_NLM_MAX_RADIUS + 1)
 #define WINDOW_ROWS (2 * (SG_NLM_PART_HEIGHT + 2 * SG_NLM_MARGIN + SG_NLM_MAX_RADIUS))
-G_STATIC_ASSERT(CELLS % SG_MAX_LANES == 0);
+G_STATIC_ASSERT(QUADS % SG_MAX_LANES == 0);
 
 typedef struct {
     SgFloats values[SG_MAX_COLORS][4], total, best;
@@ -24,9 +24,9 @@ typedef struct {
 /* One offset's state. */
 typedef struct {
     Column columns[VECTORS][2];
-    float both_columns[CELLS + SG_MAX_LANES], odd_column[CELLS + SG_MAX_LANES];
-    float last_weights[CELLS], paired_weights[CELLS + SG_MAX_LANES];
-    int shifts[2]; /* in the window, from a cell to the candidates of its even and odd pixel */
+    float both_columns[QUADS + SG_MAX_LANES], odd_column[QUADS + SG_MAX_LANES];
+    float last_weights[QUADS], paired_weights[QUADS + SG_MAX_LANES];
+    int shifts[2]; /* in the window, from a quad to the candidates of its even and odd pixel */
     float start, most;
 } Offset;
 
@@ -36,13 +36,13 @@ typedef float WindowRow[SG_MAX_COLORS][2][HALF_ROW];
 typedef struct {
     WindowRow window[WINDOW_ROWS]; /* times the channel's scale */
     float row[2 * HALF_ROW];
-    float slopes[SG_NLM_PART_HEIGHT + 1][CELLS];
+    float slopes[SG_NLM_PART_HEIGHT + 1][QUADS];
     Sums sums[SG_NLM_PART_HEIGHT][VECTORS];
     Offset offsets[RUN];
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
-/* Pixel k of the cells from `first` on, where `shifts` leads from a cell to its two columns. */
+/* Pixel k of the quads from `first` on, where `shifts` leads from a quad to its two columns. */
 SG_INLINE SgFloats load_pixel(const float *first, const int shifts[2], int c, int k)
 {
     return sg_load(first + shifts[k % 2] + (gsize)(k / 2 * SG_MAX_COLORS + c) * 2 * HALF_ROW);
@@ -57,7 +57,7 @@ SG_INLINE SgFloats step_down(Column *column, SgFloats upper, SgFloats lower)
     return sum;
 }
 
-SG_INLINE void measure_row(Offset *offsets, int count, const float *cells, const int own[2],
+SG_INLINE void measure_row(Offset *offsets, int count, const float *quads, const int own[2],
                            int vectors, int channels)
 {
     for (Offset *offset = offsets; offset < offsets + count; offset++) {
@@ -67,8 +67,8 @@ SG_INLINE void measure_row(Offset *offsets, int count, const float *cells, const
             SgFloats squares[4];
             SG_UNROLL
             for (int n = 0; n < 4 * channels; n++) {
-                SgFloats difference = load_pixel(cells + x, shifts, n / 4, n % 4) -
-                                      load_pixel(cells + x, own, n / 4, n % 4);
+                SgFloats difference = load_pixel(quads + x, shifts, n / 4, n % 4) -
+                                      load_pixel(quads + x, own, n / 4, n % 4);
                 squares[n % 4] =
                     n < 4 ? difference * difference : squares[n % 4] + difference * difference;
             }
@@ -103,7 +103,7 @@ static void weigh_row(Offset *offsets, int count, const float *slopes, int vecto
     }
 }
 
-SG_INLINE void add_row(const Offset *offsets, int count, const float *cells, Sums *row, int vectors,
+SG_INLINE void add_row(const Offset *offsets, int count, const float *quads, Sums *row, int vectors,
                        int channels)
 {
     const int first = 4 * sg_nlm_first_written(channels);
@@ -120,7 +120,7 @@ SG_INLINE void add_row(const Offset *offsets, int count, const float *cells, Sum
                 sg_load(offset->paired_weights + x) + sg_load(offset->paired_weights + x + 1);
             SG_UNROLL
             for (int n = first; n < 4 * channels; n++)
-                values[n] += weight * load_pixel(cells + x, offset->shifts, n / 4, n % 4);
+                values[n] += weight * load_pixel(quads + x, offset->shifts, n / 4, n % 4);
             total += weight;
             best = sg_greater(best, (SgInts)weight);
         }
@@ -191,11 +191,11 @@ SG_INLINE void store_part(const SgWorker *worker, const SgNlmArgs *args, SgRect 
         for (int i = 0; i < part.width; i++) {
             const Sums *sums = &scratch->sums[j][i / SG_LANES];
             const int lane = i % SG_LANES;
-            SgNlmSums cell = {.total = sums->total[lane], .best = sums->best[lane]};
+            SgNlmSums quad = {.total = sums->total[lane], .best = sums->best[lane]};
 
             for (int n = 0; n < 4 * channels; n++)
-                cell.values[n / 4][n % 4] = sums->values[n / 4][n % 4][lane];
-            sg_nlm_store(worker->memory, args, channels, &cell, part.x + i, part.y + j);
+                quad.values[n / 4][n % 4] = sums->values[n / 4][n % 4][lane];
+            sg_nlm_store(worker->memory, args, channels, &quad, part.x + i, part.y + j);
         }
     }
 }

@@ -8,12 +8,12 @@ operation_dep = declare_dependency(
   link_with: static_library(
     'stillgrain-operation',
     pixels_source,
-    'blocks.c',
     'cells.c',
     'log.c',
     'noise.c',
     'operation.c',
     'properties.c',
+    'regions.c',
     'runner.c',
     dependencies: [base_dep, gegl_dep],
   ),

@@ -2,10 +2,10 @@
 
 #include "base/i18n.h"
 #include "gimp/names.h"
-#include "operation/blocks.h"
 #include "operation/log.h"
 #include "operation/noise.h"
 #include "operation/properties.h"
+#include "operation/regions.h"
 
 /* GEGL works on one node from one thread at a time. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     SgNoise noise;
     guint64 changed_pixels; /* of the input, since the noise was chosen */
     int halo_px;            /* 0 until it is needed */
-    SgCells *cells;
+    SgCells cells;
 } SgOperation;
 
 typedef GeglOperationFilterClass SgOperationClass;
@@ -144,7 +144,7 @@ static GeglRectangle get_required_for_output(GeglOperation *operation,
         return *rect;
     if (!self->noise.is_known)
         return self->bounds;
-    return grow_by_halo(self, sg_blocks_around(&layer, from_gegl(self, rect)));
+    return grow_by_halo(self, sg_regions_around(&layer, from_gegl(self, rect)));
 }
 
 /* Retouching keeps the measured noise, or each stroke would change the whole layer. Once as many
@@ -203,7 +203,7 @@ static gboolean denoise(SgOperation *self, GeglBuffer *input, GeglBuffer *output
         self->changed_pixels = 0;
     return sg_rect_area(job.rect) == 0 ||
            (sg_noise_complete(&self->noise, &layer, error) &&
-            sg_blocks_render(self->cells, self->runner, &job, error));
+            sg_regions_render(self->cells, self->runner, &job, error));
 }
 
 static gboolean process(GeglOperation *operation, GeglBuffer *input, GeglBuffer *output,
@@ -241,7 +241,7 @@ static void finalize(GObject *object)
 {
     SgOperation *self = (SgOperation *)object;
 
-    sg_cells_free(self->cells);
+    drop_all_cells(self);
     sg_runner_free(self->runner);
     sg_settings_clear(&self->settings);
     G_OBJECT_CLASS(sg_operation_parent_class)->finalize(object);

@@ -31,7 +31,7 @@ LAYOUT = ["--add-location=file", "--width=100"]
 # Each dialog's sources, and the labels there or in the settings that it does not show.
 NOT_IN_DIALOGS = {
     "ui/*.c": {"Noise pro_file"},
-    "ui/batch/*.c": {"_Stop", "_Close"},
+    "ui/batch/*.c": {"Keep _editable", "_Stop", "_Close"},
 }
 KEYWORDS = ["_", "N_", "C_:1c,2", "NC_:1c,2", "g_dngettext:2,3"]
 

@@ -1,31 +1,30 @@
 /* What every version of NLM's stage must agree on. Both gcc and nvcc compile this header.
  *
  * Patches are compared on every second pixel, as in Coupé et al. 2008: patch (i, j) has its centre
- * at (2i, 2j). The four pixels of cell (i, j) share the weights of the four patches at its corners.
- * Against a patch at every pixel, that is a quarter of the work. */
+ * at (2i, 2j). A quad is 2x2 pixels. Those of quad (i, j) share the weights of the four patches at
+ * its corners. Against a patch at every pixel, that is a quarter of the work. */
 #pragma once
 
 #include "stages/stages.h"
 
 #include <math.h>
 
-#define SG_NLM_MARGIN 2 /* the cells around a cell that its patches touch */
+#define SG_NLM_MARGIN 2 /* the quads around a quad that its patches touch */
 
 /* A weight's logarithm is linear in the distance. Computing the float's bits, not its value, gives
  * the power of two within 6%, which the result does not show. */
 #define SG_NLM_HALVING_BITS 0x1p23F
 #define SG_NLM_ONE_BITS (127 * SG_NLM_HALVING_BITS)
-#define SG_NLM_LEAST_BITS                                                                          \
-    (67 * SG_NLM_HALVING_BITS) /* keeps weighted pixels clear of denormals                         \
-                                */
+/* Keeps weighted pixels clear of denormals. */
+#define SG_NLM_LEAST_BITS (67 * SG_NLM_HALVING_BITS)
 
-/* A cell itself gets the weight of its best match, but at least this. */
+/* A quad itself gets the weight of its best match, but at least this. */
 #define SG_NLM_MIN_OWN_WEIGHT 0.04F
 
-/* The pixels that these cells read. */
-SG_INLINE SgRect sg_nlm_window(SgRect cells, int radius)
+/* The pixels that these quads read. */
+SG_INLINE SgRect sg_nlm_window(SgRect quads, int radius)
 {
-    return sg_rect_grow(sg_rect_multiply(sg_rect_grow(cells, SG_NLM_MARGIN), 2), radius);
+    return sg_rect_grow(sg_rect_multiply(sg_rect_grow(quads, SG_NLM_MARGIN), 2), radius);
 }
 
 /* What patch (i, j) takes from a weight's bits for each unit of its sum of squared differences. */
@@ -57,7 +56,7 @@ SG_INLINE int sg_nlm_first_written(int channels)
     return channels > 1;
 }
 
-/* One cell's sums over its candidates. */
+/* One quad's sums over its candidates. */
 typedef struct {
     float values[SG_MAX_COLORS][4]; /* weighted, and times the channel's scale */
     float total, best;

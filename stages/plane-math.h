@@ -79,7 +79,7 @@ SG_INLINE void sg_noise_map_store(uint8_t *memory, const SgNoiseMapArgs *args, i
                      SG_MAX_WINDOW_CONTRAST * sg_level_at(&args->levels, c, darkest));
 }
 
-SG_INLINE void sg_noise_map_cell(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j)
+SG_INLINE void sg_noise_map_point(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j)
 {
     int left = i * args->step + args->shift, top = j * args->step + args->shift;
     float quarters[4] = {0, 0, 0, 0};

@@ -16,7 +16,7 @@
 #define SG_MAX_RADIUS 15
 #define SG_MIN_STEP 4
 #define SG_MAX_STEP 7
-/* What the groups of 8 x 8 references cover, 7 * step + 8 + 2 * radius, must fit a GPU block. */
+/* What the groups of 8 x 8 references cover, 7 * step + 8 + 2 * radius, must fit a thread block. */
 #define SG_MAX_REACH 68
 #define SG_COVARIANCE_SIDE 13
 

@@ -7,11 +7,13 @@
 #define PASSES 2 /* hard threshold, then Wiener */
 #define PENALTY_SIDE (SG_MAX_RADIUS + 1)
 
-/* docs/architecture.md says how these were chosen. */
-#define THRESHOLD 2.75F /* in deviations */
-#define WIENER_CAUTION 0.6F
-#define SHARED_NOISE_PENALTY 0.8F
-#define OVERLAP_PENALTY 0.5F
+/* Tuned for PSNR: on training photos with simulated noise, then on the sets of bench/run. */
+#define THRESHOLD 2.75F     /* in deviations; Dabov's is 2.7 */
+#define WIENER_CAUTION 0.6F /* times the variance, since the pilot has lost some signal */
+#define SHARED_NOISE_PENALTY                                                                       \
+    0.8F                     /* of the distance that correlated noise takes from two patches       \
+                              */
+#define OVERLAP_PENALTY 0.5F /* in variances, for each pixel that they share */
 
 typedef struct {
     int step, radius, group; /* all 0 for no such pass */
@@ -22,11 +24,26 @@ typedef struct {
     int refined_channels; /* how many get the Wiener pass */
 } Effort;
 
-/* By quality, then for the picture itself or a coarser scale. */
+/* By quality, then for the picture itself or a coarser scale. Chosen from bench/run's PSNR and
+ * time. */
 static const Effort efforts[][2] = {
-    [SG_QUALITY_FAST] = {{{{7, 5, 8}, {7, 5, 8}}, 1}, {{{7, 3, 8}}, 0}},
-    [SG_QUALITY_BALANCED] = {{{{5, 11, 8}, {4, 11, 8}}, 3}, {{{6, 7, 8}, {6, 7, 8}}, 3}},
-    [SG_QUALITY_BEST] = {{{{4, 15, 16}, {4, 15, 16}}, 3}, {{{5, 7, 16}, {4, 7, 16}}, 3}},
+    [SG_QUALITY_FAST][0] = {.searches = {{.step = 7, .radius = 5, .group = 8},
+                                         {.step = 7, .radius = 5, .group = 8}},
+                            .refined_channels = 1},
+    [SG_QUALITY_FAST][1] = {.searches = {{.step = 7, .radius = 3, .group = 8}},
+                            .refined_channels = 0},
+    [SG_QUALITY_BALANCED][0] = {.searches = {{.step = 5, .radius = 11, .group = 8},
+                                             {.step = 4, .radius = 11, .group = 8}},
+                                .refined_channels = 3},
+    [SG_QUALITY_BALANCED][1] = {.searches = {{.step = 6, .radius = 7, .group = 8},
+                                             {.step = 6, .radius = 7, .group = 8}},
+                                .refined_channels = 3},
+    [SG_QUALITY_BEST][0] = {.searches = {{.step = 4, .radius = 15, .group = 16},
+                                         {.step = 4, .radius = 15, .group = 16}},
+                            .refined_channels = 3},
+    [SG_QUALITY_BEST][1] = {.searches = {{.step = 5, .radius = 7, .group = 16},
+                                         {.step = 4, .radius = 7, .group = 16}},
+                            .refined_channels = 3},
 };
 
 typedef struct {

@@ -10,13 +10,13 @@
 #define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
 #define PASSES 2 /* luma, then chroma */
 
-/* docs/architecture.md says how these were chosen. */
+/* Tuned for PSNR: on training photos with simulated noise, then on the sets of bench/run. */
 #define CHROMA_SAY 4.0F             /* in a distance, for each independent sample */
 #define COARSE_CHROMA_STRENGTH 1.5F /* at full size this would blur colour edges */
 #define FALLOFF 0.021F              /* halvings of the weight per squared pixel of offset */
 #define COARSE_SHARPENING 1.8F      /* a smaller picture has more detail in a patch */
 
-/* Halvings of the weight per unit of distance beyond that of noise. */
+/* Halvings of the weight per unit of distance beyond that of noise; tuned likewise. */
 static const float sharpness[PASSES] = {7, 9};
 
 typedef struct {
@@ -24,10 +24,11 @@ typedef struct {
     int grids; /* of patches, each moved by a pixel; their results are averaged */
 } Search;
 
+/* Chosen from bench/run's PSNR and time. */
 static const Search searches[] = {
-    [SG_QUALITY_FAST] = {{5, 4}, {3, 4}, 1},
-    [SG_QUALITY_BALANCED] = {{10, 5}, {4, 6}, 1},
-    [SG_QUALITY_BEST] = {{10, 7}, {7, 7}, 2},
+    [SG_QUALITY_FAST] = {.radii = {5, 4}, .coarse_radii = {3, 4}, .grids = 1},
+    [SG_QUALITY_BALANCED] = {.radii = {10, 5}, .coarse_radii = {4, 6}, .grids = 1},
+    [SG_QUALITY_BEST] = {.radii = {10, 7}, .coarse_radii = {7, 7}, .grids = 2},
 };
 
 /* One for each pass. */
@@ -86,7 +87,7 @@ static void fill_offsets(Tables *tables, const float *expected)
         tables->offsets[i] =
             (SgNlmOffset){most + SG_NLM_HALVING_BITS * tables->sharpness * expected[i], most};
     }
-    tables->offsets[0].most = SG_NLM_LEAST_BITS; /* a cell is not its own candidate */
+    tables->offsets[0].most = SG_NLM_LEAST_BITS; /* a quad is not its own candidate */
 }
 
 static void fill_pass(const SgScale *scale, float covariance[][SIDE * SIDE], int pass,
@@ -153,8 +154,8 @@ static void record_pass(SgProgram *program, const SgScale *scale, const Tables *
     const int step = SG_NLM_MAP_STEP;
     const float strength =
         scale->strength[pass] * (pass && scale->index > 0 ? COARSE_CHROMA_STRENGTH : 1);
-    const SgRect cells = sg_rect_divide(args.output.rect, 2);
-    const SgRect centres = {2 * cells.x, 2 * cells.y, 2 * cells.width + 1, 2 * cells.height + 1};
+    const SgRect quads = sg_rect_divide(args.output.rect, 2);
+    const SgRect centres = {2 * quads.x, 2 * quads.y, 2 * quads.width + 1, 2 * quads.height + 1};
     const SgRect windows =
         sg_rect_divide(sg_rect_intersect(centres, move(scale->layer, args.earlier_results)), step);
     SgNoiseMapArgs map = {args.noisy,
@@ -175,7 +176,7 @@ static void record_pass(SgProgram *program, const SgScale *scale, const Tables *
             args.channel_scale[c] = tables->channel_scale[c] / strength;
     }
     sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, windows, .noise_map = map});
-    sg_program_add(program, (SgCommand){SG_STAGE_NLM, cells, .nlm = args});
+    sg_program_add(program, (SgCommand){SG_STAGE_NLM, quads, .nlm = args});
 }
 
 static void record(SgProgram *program, const SgScale *scale, const void *tables, SgPlanes noisy,

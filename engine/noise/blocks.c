@@ -8,7 +8,7 @@ typedef float SgLane __attribute__((vector_size(16), aligned(4)));
 
 #define WINDOW SG_SAMPLE_WINDOW
 #define MAX_BLOCKS 32768 /* at one scale, roughly */
-#define CELL 4           /* a square this large of one value has no noise */
+#define EVEN_SIDE 4      /* a square this large of one value has no noise */
 
 /* Each pixel holds the opponent channels side by side, so one transform serves all three. Its last
  * lane is NaN where the pixel is unusable, which spreads to every coefficient that it touches. */
@@ -89,8 +89,9 @@ static void add_block(const Window *window, int left, int top, int colors, SgBlo
 
 static gboolean has_one_value(const Window *window, int left, int top)
 {
-    for (int i = 1; i < CELL * CELL; i++) {
-        SgLane step = window->pixels[top + i / CELL][left + i % CELL] - window->pixels[top][left];
+    for (int i = 1; i < EVEN_SIDE * EVEN_SIDE; i++) {
+        SgLane step =
+            window->pixels[top + i / EVEN_SIDE][left + i % EVEN_SIDE] - window->pixels[top][left];
         if (step[0] != 0 || step[1] != 0 || step[2] != 0)
             return FALSE;
     }
@@ -113,11 +114,11 @@ static void load_window(const SgSampleWindow *from, SgFormat format, Window *win
         }
     }
     /* At every position, so that a bar's edge is found wherever it lies. */
-    for (int y = 0; y + CELL <= from->height; y++) {
-        for (int x = 0; x + CELL <= from->width; x++) {
+    for (int y = 0; y + EVEN_SIDE <= from->height; y++) {
+        for (int x = 0; x + EVEN_SIDE <= from->width; x++) {
             if (has_one_value(window, x, y)) {
-                for (int i = 0; i < CELL * CELL; i++)
-                    window->pixels[y + i / CELL][x + i % CELL][USABLE_LANE] = NAN;
+                for (int i = 0; i < EVEN_SIDE * EVEN_SIDE; i++)
+                    window->pixels[y + i / EVEN_SIDE][x + i % EVEN_SIDE][USABLE_LANE] = NAN;
             }
         }
     }

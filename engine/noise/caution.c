@@ -3,10 +3,17 @@
 #include "engine/noise/spectrum.h"
 #include "stages/plane-math.h"
 
-/* docs/architecture.md says how the constants were chosen. */
 #define MIDDLE_POINT 2           /* of the spectrum: 8 pixels a cycle */
 #define MAX_RINGING (7.0F / 255) /* about what JPEG at quality 75 leaves beside an edge */
-#define COARSE_SCALE_FACTOR 1.2F
+
+/* Tuned for PSNR: on training photos with simulated noise, then on the sets of bench/run. */
+#define LUMA_RINGING 0.7F /* the least fine amplitude, relative to that at the middle point */
+#define CHROMA_RINGING 0.3F
+#define HIDDEN_COLOR 1.09F /* chroma's least amplitude at low frequencies, relative to luma's */
+#define HIDDEN_COLOR_CUTOFF 0.13F      /* cycles per pixel */
+#define COARSE_NOISE_LUMA_FACTOR 1.15F /* on the levels, where the noise is coarse */
+#define COARSE_NOISE_CHROMA_FACTOR 1.5F
+#define COARSE_SCALE_FACTOR 1.2F /* on chroma's levels after a halving */
 
 /* A faint star is one pixel at a coarse scale, where it would lose a quarter of its light. Only in
  * linear data can that be measured, and keeping it costs under 0.1 dB. */
@@ -17,7 +24,7 @@
 static void add_ringing(SgProfile *profile, int channel)
 {
     float *amplitude = profile->spectrum[channel];
-    float least = MIN((channel == 0 ? 0.7F : 0.3F) * amplitude[MIDDLE_POINT],
+    float least = MIN((channel == 0 ? LUMA_RINGING : CHROMA_RINGING) * amplitude[MIDDLE_POINT],
                       MAX_RINGING / profile->typical_deviation[channel]);
 
     for (int i = MIDDLE_POINT + 1; i < SG_SPECTRUM_POINTS; i++)
@@ -29,13 +36,12 @@ static void add_ringing(SgProfile *profile, int channel)
  * luma. JPEG hides that in steps between blocks of one colour. */
 static void add_hidden_color(SgProfile *profile, int channel)
 {
-    const float cutoff = 0.13F; /* cycles per pixel */
     float *amplitude = profile->spectrum[channel], *deviation = profile->levels.deviation[channel];
     float least[SG_SPECTRUM_POINTS];
 
     for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
-        least[i] =
-            1.09F * profile->spectrum[0][i] / (1 + powf(sg_spectrum_frequencies[i] / cutoff, 2));
+        least[i] = HIDDEN_COLOR * profile->spectrum[0][i] /
+                   (1 + powf(sg_spectrum_frequencies[i] / HIDDEN_COLOR_CUTOFF, 2));
         amplitude[i] = MAX(amplitude[i] * profile->typical_deviation[channel],
                            least[i] * profile->typical_deviation[0]);
     }
@@ -78,7 +84,8 @@ SgLevels sg_cautious_levels(const SgProfile *cautious, int scale)
 
     for (int c = 0; c < cautious->colors; c++) {
         const float *amplitude = cautious->spectrum[c];
-        float factor = powf(c == 0 ? 1.15F : 1.5F, coarseness(amplitude));
+        float factor = powf(c == 0 ? COARSE_NOISE_LUMA_FACTOR : COARSE_NOISE_CHROMA_FACTOR,
+                            coarseness(amplitude));
 
         if (scale > 0 && c > 0)
             factor = COARSE_SCALE_FACTOR;

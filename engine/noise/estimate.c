@@ -1,6 +1,7 @@
 /* The model: where the picture is flat, a block's energy in ring r is level(brightness)^2 *
  * ring[r]. Levels and rings are fitted in turn, each on the blocks that the other shows to be flat.
- */
+ * The thresholds were fitted on training photos with simulated noise, then adjusted on the sets of
+ * bench/run. */
 #include "engine/noise/estimate.h"
 
 #include "engine/noise/flat.h"

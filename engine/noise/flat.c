@@ -9,7 +9,6 @@
  * steep does not fit a float. */
 #define MIN_RING_SHARE 1e-6F
 
-/* docs/architecture.md says how these were chosen. */
 typedef struct {
     float least_share[2];  /* of the halves that count as flat: at full size, and at coarser ones */
     float reach;           /* more are taken while they score under this times the noise */
@@ -20,9 +19,16 @@ typedef struct {
 } Rules;
 
 /* Pictures have little fine colour, and JPEG leaves many blocks with no colour noise at all. So
- * much of chroma counts as flat, and little of luma. */
-static const Rules luma_rules = {{0.06F, 0.02F}, 0.95F, 2.3F, -1.5F, 3, 0.015F};
-static const Rules chroma_rules = {{0.4F, 0.15F}, 0.75F, 3.6F, 0, 0, 0.45F};
+ * much of chroma counts as flat, and little of luma. The numbers were fitted on training photos
+ * with simulated noise, then adjusted on the sets of bench/run. */
+static const Rules luma_rules = {.least_share = {0.06F, 0.02F},
+                                 .reach = 0.95F,
+                                 .half_ratio = 2.3F,
+                                 .choosing_power = -1.5F,
+                                 .measuring_power = 3,
+                                 .faint_ring = 0.015F};
+static const Rules chroma_rules = {
+    .least_share = {0.4F, 0.15F}, .reach = 0.75F, .half_ratio = 3.6F, .faint_ring = 0.45F};
 
 /* Weights that make a half's score 1 when its energies equal `rings`. */
 static void find_weights(const Rules *rules, float power, const SgRings rings, SgRings weights)

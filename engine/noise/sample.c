@@ -9,8 +9,8 @@
 SgSample *sg_sample_read(const SgLayer *layer, GError **error)
 {
     const int side = SG_SAMPLE_WINDOW, columns = sg_divide_up(layer->width, side);
-    const gint64 cells = (gint64)columns * sg_divide_up(layer->height, side);
-    const int count = (int)MIN(cells, SG_MAX_SAMPLE_WINDOWS);
+    const gint64 places = (gint64)columns * sg_divide_up(layer->height, side);
+    const int count = (int)MIN(places, SG_MAX_SAMPLE_WINDOWS);
     const gsize window_bytes = sg_pixel_bytes(layer->format) * side * side;
     SgSample *sample = sg_allocate(sizeof *sample + count * window_bytes, error);
 
@@ -19,11 +19,11 @@ SgSample *sg_sample_read(const SgLayer *layer, GError **error)
     sample->format = layer->format;
     sample->count = count;
     for (int i = 0; i < sample->count; i++) {
-        /* One cell from each run of them in reading order, at a place that does not repeat. */
-        gint64 first = cells * i / sample->count, end = cells * (i + 1) / sample->count;
-        gint64 cell = first + (gint64)(fmod(i * GOLDEN_RATIO, 1) * (double)(end - first));
+        /* One window from each run of them in reading order, at an offset that does not repeat. */
+        gint64 first = places * i / sample->count, end = places * (i + 1) / sample->count;
+        gint64 place = first + (gint64)(fmod(i * GOLDEN_RATIO, 1) * (double)(end - first));
         SgRect rect = sg_rect_intersect(
-            (SgRect){(int)(cell % columns) * side, (int)(cell / columns) * side, side, side},
+            (SgRect){(int)(place % columns) * side, (int)(place / columns) * side, side, side},
             (SgRect){0, 0, layer->width, layer->height});
         gsize stride_bytes = rect.width * sg_pixel_bytes(layer->format);
 

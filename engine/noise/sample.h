@@ -18,5 +18,5 @@ typedef struct {
     double storage[]; /* of the windows' pixels */
 } SgSample;
 
-/* One block, for g_free(). */
+/* One allocation, for g_free(). */
 SgSample *sg_sample_read(const SgLayer *layer, GError **error);

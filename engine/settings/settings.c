@@ -241,13 +241,13 @@ char *sg_settings_get(const SgSettings *settings, const SgSetting *setting)
 
 char *sg_settings_key(const SgSettings *settings, SgScope scope)
 {
-    GString *key = g_string_new(NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
 
     for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
         g_autofree char *text = sg_settings_get(settings, setting);
         g_string_append_printf(key, "%" G_GSIZE_FORMAT ":%s ", strlen(text), text);
     }
-    return g_string_free(key, FALSE);
+    return g_strdup(key->str);
 }
 
 gboolean sg_settings_are_equal(const SgSettings *a, const SgSettings *b, SgScope scope)

@@ -1,6 +1,6 @@
 /* The operation under GEGL alone, with a stand-in for NVIDIA's driver. */
 #include "cuda/kernel-image.h"
-#include "operation/blocks.h"
+#include "operation/regions.h"
 #include "tests/operation/graph.h"
 #include "tests/support/stand-in-driver.h"
 #include "tests/support/trial.h"
@@ -23,7 +23,7 @@ static void assert_said_once(const char *pattern)
         g_error("\"%s\" does not match \"%s\"", (char *)heard.messages->pdata[0], pattern);
 }
 
-/* Across a block's edge, so a halo that was not asked for would show. */
+/* Across a region's edge, so a halo that was not asked for would show. */
 static void test_chunks(const char *settings)
 {
     g_autoptr(Picture) noisy = new_noisy_input(900, 24, 15);
@@ -124,9 +124,9 @@ static void test_endless_and_absent_input(void)
 static void test_cache_is_bounded(void)
 {
     const int fitting = 256;
-    const gsize bytes = SG_CELL_BUDGET_BYTES / fitting;
+    const gsize bytes = SG_CACHE_BYTES / fitting;
     g_autoptr(GBytes) pixels = g_bytes_new_take(g_malloc0(bytes), bytes);
-    SgCells *layers[] = {sg_cells_new(), sg_cells_new()};
+    SgCells layers[] = {sg_cells_new(), sg_cells_new()};
     int held = 0;
 
     for (int i = 0; i < 2 * fitting; i++) {
@@ -139,15 +139,15 @@ static void test_cache_is_bounded(void)
         held += cell != NULL;
     }
     g_assert_cmpint(held, ==, fitting);
-    sg_cells_free(layers[0]);
-    sg_cells_free(layers[1]);
+    for (int i = 0; i < 2; i++)
+        sg_cells_drop(layers[i], (SgRect){0, 0, SG_MAX_SIDE_PX, 1});
 
     SgLayer panorama = {.width = 40000, .height = 4000, .format = {SG_SAMPLE_FLOAT, 3, TRUE, TRUE}};
-    SgRect row = sg_blocks_around(&panorama, (SgRect){0, 0, panorama.width, 1});
-    g_assert_cmpuint(sg_rect_area(row) * sg_pixel_bytes(panorama.format), <, SG_CELL_BUDGET_BYTES);
+    SgRect row = sg_regions_around(&panorama, (SgRect){0, 0, panorama.width, 1});
+    g_assert_cmpuint(sg_rect_area(row) * sg_pixel_bytes(panorama.format), <, SG_CACHE_BYTES);
 }
 
-/* Two blocks, on a named card. Returns the graph, with its device still started. */
+/* Two regions, on a named card. Returns the graph, with its device still started. */
 static Graph *run_on_card(void)
 {
     g_autoptr(Picture) noisy = new_noisy_input(520, 8, 15);

@@ -1,11 +1,9 @@
-/* The preview works in cells: squares on a grid from the layer's origin. A cell holds either the
- * layer's own pixels or what a method changed, at full size or halved `level` times. */
+/* A cell of the preview holds either the layer's own pixels or what a method changed, at full size
+ * or halved `level` times. */
 #pragma once
 
+#include "base/cache.h"
 #include "base/layer.h"
-
-#define SG_MAX_LEVEL 7
-#define SG_CELL_PX (1 << SG_MAX_LEVEL) /* also the side of GIMP's tiles */
 
 /* What is previewed. Its readers are called on the owner's thread only. */
 typedef struct {
@@ -17,11 +15,6 @@ typedef struct {
 /* Stands for all that decides a method's changes. */
 typedef GQuark SgRecipe;
 #define SG_RECIPE_ORIGINAL 0
-
-typedef struct {
-    SgRecipe recipe;
-    int level, column, row;
-} SgCellKey;
 
 typedef struct {
     SgCellKey key;

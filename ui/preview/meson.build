@@ -2,13 +2,12 @@
 preview_dep = declare_dependency(
   link_with: static_library(
     'stillgrain-preview',
-    'block.c',
-    'cache.c',
     'cell.c',
     'noise.c',
     'order.c',
     'pace.c',
     'preview.c',
+    'region.c',
     'survey.c',
     'worker.c',
     dependencies: base_dep,

@@ -1,17 +1,17 @@
 #include "ui/preview/order.h"
 
-int sg_order_distance(SgRect block, int columns, int rows)
+int sg_order_distance(SgRect region, int columns, int rows)
 {
-    int across = 2 * block.x + block.width - columns, down = 2 * block.y + block.height - rows;
+    int across = 2 * region.x + region.width - columns, down = 2 * region.y + region.height - rows;
     return across * across + down * down;
 }
 
-static gboolean is_all_missing(const guint8 *is_missing, SgRect grid, SgRect block)
+static gboolean is_all_missing(const guint8 *is_missing, SgRect grid, SgRect region)
 {
-    if (sg_rect_area(sg_rect_intersect(block, grid)) != sg_rect_area(block))
+    if (sg_rect_area(sg_rect_intersect(region, grid)) != sg_rect_area(region))
         return FALSE;
-    for (int y = block.y; y < sg_rect_bottom(block); y++) {
-        for (int x = block.x; x < sg_rect_right(block); x++) {
+    for (int y = region.y; y < sg_rect_bottom(region); y++) {
+        for (int x = region.x; x < sg_rect_right(region); x++) {
             if (!is_missing[y * grid.width + x])
                 return FALSE;
         }
@@ -30,9 +30,9 @@ static gboolean is_better(SgRect a, SgRect b, SgRect grid)
            sg_order_distance(b, grid.width, grid.height);
 }
 
-static gboolean grow(SgRect *block, const guint8 *is_missing, SgRect grid, int most_cells)
+static gboolean grow(SgRect *region, const guint8 *is_missing, SgRect grid, int most_cells)
 {
-    const SgRect old = *block;
+    const SgRect old = *region;
     const SgRect choices[] = {{old.x - 1, old.y, old.width + 1, old.height},
                               {old.x, old.y, old.width + 1, old.height},
                               {old.x, old.y - 1, old.width, old.height + 1},
@@ -42,25 +42,25 @@ static gboolean grow(SgRect *block, const guint8 *is_missing, SgRect grid, int m
     for (gsize i = 0; i < G_N_ELEMENTS(choices); i++) {
         if (sg_rect_area(choices[i]) <= (gsize)most_cells &&
             is_all_missing(is_missing, grid, choices[i]) &&
-            (!has_grown || is_better(choices[i], *block, grid))) {
-            *block = choices[i];
+            (!has_grown || is_better(choices[i], *region, grid))) {
+            *region = choices[i];
             has_grown = TRUE;
         }
     }
     return has_grown;
 }
 
-SgRect sg_order_next_block(const guint8 *is_missing, int columns, int rows, int most_cells)
+SgRect sg_order_next_region(const guint8 *is_missing, int columns, int rows, int most_cells)
 {
     const SgRect grid = {0, 0, columns, rows};
-    SgRect block = {0};
+    SgRect region = {0};
 
     for (int i = 0; i < columns * rows; i++) {
         SgRect cell = {i % columns, i / columns, 1, 1};
-        if (is_missing[i] && (!block.width || is_better(cell, block, grid)))
-            block = cell;
+        if (is_missing[i] && (!region.width || is_better(cell, region, grid)))
+            region = cell;
     }
-    for (gboolean may_grow = block.width > 0; may_grow;)
-        may_grow = grow(&block, is_missing, grid, most_cells);
-    return block;
+    for (gboolean may_grow = region.width > 0; may_grow;)
+        may_grow = grow(&region, is_missing, grid, most_cells);
+    return region;
 }

@@ -17,7 +17,7 @@ static void learn(double *sum, double value)
     *sum = MEMORY_OF_OLD_JOBS * *sum + value;
 }
 
-void sg_pace_learn(SgPace *pace, const SgBlockJob *job)
+void sg_pace_learn(SgPace *pace, const SgRegionJob *job)
 {
     double written = (double)job->written_pixels, halo = (double)job->read_pixels - written;
 

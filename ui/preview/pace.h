@@ -1,7 +1,7 @@
 /* How fast one method runs on one device, learnt from the preview's own jobs. */
 #pragma once
 
-#include "ui/preview/block.h"
+#include "ui/preview/region.h"
 
 /* Sums in which recent jobs weigh most. Start with zeros. */
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     double kernel_seconds, computed_pixels;
 } SgPace;
 
-void sg_pace_learn(SgPace *pace, const SgBlockJob *job);
+void sg_pace_learn(SgPace *pace, const SgRegionJob *job);
 
 /* The size of the next job: a few cells on a CPU, and a whole view on a GPU. */
 int sg_pace_cells_per_job(const SgPace *pace, int level);

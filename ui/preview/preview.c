@@ -1,7 +1,6 @@
 #include "ui/preview/preview.h"
 
 #include "engine/engine.h"
-#include "ui/preview/cache.h"
 #include "ui/preview/noise.h"
 #include "ui/preview/order.h"
 #include "ui/preview/pace.h"
@@ -9,12 +8,13 @@
 #include <string.h>
 
 #define QUALITY_COUNT (SG_QUALITY_BEST + 1)
+#define CELL_OVERHEAD_BYTES 256 /* most of a cell that is shrunk to a few pixels */
 
 /* All that the worker's thread touches. Between a task's start and its end, only it does. */
 typedef struct {
     SgDevice *device;
     SgRect area;
-    SgBlockJob block;
+    SgRegionJob region;
     SgProfile profile;
     SgDeviceNews news;
     GArray *devices;
@@ -41,7 +41,7 @@ struct SgPreview {
     int level;
     gboolean has_all_methods, has_area;
 
-    /* The block that is being computed, if any. */
+    /* The region that is being computed, if any. */
     SgRect running_place;
     SgMethodId running_method;
     SgRecipe running_recipe;
@@ -55,6 +55,24 @@ static void news_clear(SgDeviceNews *news)
     g_free(news->name);
     g_free(news->note);
     *news = (SgDeviceNews){0};
+}
+
+static const SgCell *keep_cell(SgPreview *preview, SgCell *cell)
+{
+    sg_cache_add(preview->cache, cell->key, cell, cell->bytes + CELL_OVERHEAD_BYTES);
+    return cell;
+}
+
+/* Changes that are there at a finer level are shrunk. */
+static const SgCell *find_cell(SgPreview *preview, SgCellKey key)
+{
+    const SgCell *cell = sg_cache_find(preview->cache, key);
+
+    for (SgCellKey finer = key; !cell && key.recipe != SG_RECIPE_ORIGINAL && finer.level-- > 0;)
+        cell = sg_cache_find(preview->cache, finer);
+    return cell && cell->key.level < key.level
+               ? keep_cell(preview, sg_cell_shrink_changes(cell, key.level))
+               : cell;
 }
 
 static gboolean is_automatic(const SgSettings *settings)
@@ -119,11 +137,11 @@ static void run_starting(G_GNUC_UNUSED SgWorker *worker, gpointer data)
     desk->devices = sg_device_list(NULL);
 }
 
-static void run_block(SgWorker *worker, gpointer data)
+static void run_region(SgWorker *worker, gpointer data)
 {
     Desk *desk = &((SgPreview *)data)->desk;
 
-    sg_block_job_run(&desk->block, worker, desk->device, &desk->error);
+    sg_region_job_run(&desk->region, worker, desk->device, &desk->error);
     ask_device(desk);
 }
 
@@ -179,33 +197,33 @@ static void end_starting(gboolean is_cancelled, gpointer data)
     end_task(is_cancelled || preview->needs_new_device, preview);
 }
 
-static void end_block(gboolean is_cancelled, gpointer data)
+static void end_region(gboolean is_cancelled, gpointer data)
 {
     SgPreview *preview = data;
-    SgBlockJob *job = &preview->desk.block;
+    SgRegionJob *job = &preview->desk.region;
 
     if (!is_cancelled && job->cells) {
         while (job->cells->len > 0)
-            sg_cache_add(preview->cache, g_ptr_array_steal_index(job->cells, job->cells->len - 1));
+            keep_cell(preview, g_ptr_array_steal_index(job->cells, job->cells->len - 1));
         sg_pace_learn(&preview->paces[job->settings.method][job->settings.quality], job);
         preview->state.finished_jobs++;
     }
-    sg_block_job_clear(job);
+    sg_region_job_clear(job);
     preview->running_place = (SgRect){0};
     end_task(is_cancelled, preview);
 }
 
-static void start_block(SgPreview *preview, SgMethodId method, SgRect place)
+static void start_region(SgPreview *preview, SgMethodId method, SgRect place)
 {
-    SgBlockJob *job = &preview->desk.block;
+    SgRegionJob *job = &preview->desk.region;
 
-    *job = (SgBlockJob){.profile = *preview->state.profile,
-                        .recipe = preview->running_recipe = preview->recipes[method],
-                        .place = preview->running_place = place,
-                        .level = preview->running_level = preview->level};
+    *job = (SgRegionJob){.profile = *preview->state.profile,
+                         .recipe = preview->running_recipe = preview->recipes[method],
+                         .place = preview->running_place = place,
+                         .level = preview->running_level = preview->level};
     sg_settings_copy(&job->settings, &preview->settings, SG_EVERYWHERE);
     job->settings.method = preview->running_method = method;
-    sg_worker_start(preview->worker, (SgTask){run_block, end_block, preview});
+    sg_worker_start(preview->worker, (SgTask){run_region, end_region, preview});
 }
 
 static gboolean is_on_view(const SgPreview *preview, SgMethodId method)
@@ -223,15 +241,15 @@ static gsize work_on_method(SgPreview *preview, SgMethodId method, gboolean may_
     for (gsize i = 0; i < sg_rect_area(view); i++) {
         SgCellKey key = {preview->recipes[method], preview->level, view.x + (int)(i % view.width),
                          view.y + (int)(i / view.width)};
-        is_missing[i] = !sg_cache_find(preview->cache, key);
+        is_missing[i] = !find_cell(preview, key);
         missing += is_missing[i];
     }
     if (missing > 0 && may_start && sg_worker_is_idle(preview->worker)) {
         const SgPace *pace = &preview->paces[method][preview->settings.quality];
-        SgRect block = sg_order_next_block(is_missing, view.width, view.height,
-                                           sg_pace_cells_per_job(pace, preview->level));
-        start_block(preview, method,
-                    (SgRect){view.x + block.x, view.y + block.y, block.width, block.height});
+        SgRect region = sg_order_next_region(is_missing, view.width, view.height,
+                                             sg_pace_cells_per_job(pace, preview->level));
+        start_region(preview, method,
+                     (SgRect){view.x + region.x, view.y + region.y, region.width, region.height});
     }
     return missing;
 }
@@ -258,7 +276,7 @@ static void start_preparing(SgPreview *preview)
     }
 }
 
-static gboolean is_running_block_stale(const SgPreview *preview)
+static gboolean is_running_region_stale(const SgPreview *preview)
 {
     return sg_rect_area(preview->running_place) > 0 &&
            (preview->running_recipe != preview->recipes[preview->running_method] ||
@@ -279,7 +297,7 @@ static void advance(SgPreview *preview)
     if (is_automatic(settings))
         state->profile = preview->is_measured ? &preview->measured : NULL;
     update_recipes(preview);
-    if (is_running_block_stale(preview))
+    if (is_running_region_stale(preview))
         sg_worker_cancel(preview->worker);
     if (sg_worker_is_idle(preview->worker))
         start_preparing(preview);
@@ -302,7 +320,7 @@ SgPreview *sg_preview_new(const SgSubject *subject, SgPreviewListener listener)
 
     preview->subject = subject;
     preview->listener = listener;
-    preview->cache = sg_cache_new();
+    preview->cache = sg_cache_new((GDestroyNotify)sg_cell_free);
     preview->worker = sg_worker_new(subject->layer);
     return preview;
 }
@@ -359,7 +377,8 @@ void sg_preview_set_view(SgPreview *preview, SgRect rect, int level, gboolean ha
     /* The originals, with their selection, take at most as much as three sets of changes. */
     gsize sets = (has_all_methods ? SG_METHOD_COUNT : 1) + 3;
     gsize pixels = sg_rect_area(sg_rect_grow(rect, SG_CELL_PX)) >> (2 * level);
-    sg_cache_reserve(preview->cache, pixels * sets * sg_change_bytes(format));
+    gsize bytes_on_view = pixels * sets * sg_change_bytes(format);
+    sg_cache_set_budget(preview->cache, MAX(SG_CACHE_BYTES, bytes_on_view + SG_CACHE_BYTES / 4));
     advance(preview);
 }
 
@@ -382,11 +401,10 @@ SgRecipe sg_preview_get_recipe(const SgPreview *preview, SgMethodId method)
 
 const SgCell *sg_preview_get_cell(SgPreview *preview, SgCellKey key)
 {
-    const SgCell *found = sg_cache_find(preview->cache, key);
+    const SgCell *found = find_cell(preview, key);
 
     if (found || key.recipe != SG_RECIPE_ORIGINAL)
         return found;
-    SgCell *cell = sg_cell_read_original(preview->subject, key.level, key.column, key.row);
-    sg_cache_add(preview->cache, cell);
-    return cell;
+    return keep_cell(preview,
+                     sg_cell_read_original(preview->subject, key.level, key.column, key.row));
 }

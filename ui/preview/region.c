@@ -1,11 +1,11 @@
-#include "ui/preview/block.h"
+#include "ui/preview/region.h"
 
 #include "engine/engine.h"
 
 #include <string.h>
 
 typedef struct {
-    SgBlockJob *job;
+    SgRegionJob *job;
     SgWorker *worker;
     const SgLayer *layer;
     GPtrArray *cells;
@@ -44,7 +44,7 @@ static gboolean is_still_wanted(G_GNUC_UNUSED double fraction, gpointer user_dat
     return !sg_worker_is_cancelled(run->worker);
 }
 
-gboolean sg_block_job_run(SgBlockJob *job, SgWorker *worker, SgDevice *device, GError **error)
+gboolean sg_region_job_run(SgRegionJob *job, SgWorker *worker, SgDevice *device, GError **error)
 {
     const gint64 start_us = g_get_monotonic_time();
     const SgLayer *layer = sg_worker_get_layer(worker);
@@ -81,7 +81,7 @@ gboolean sg_block_job_run(SgBlockJob *job, SgWorker *worker, SgDevice *device, G
     return TRUE;
 }
 
-void sg_block_job_clear(SgBlockJob *job)
+void sg_region_job_clear(SgRegionJob *job)
 {
     sg_settings_clear(&job->settings);
     g_clear_pointer(&job->cells, g_ptr_array_unref);

@@ -1,4 +1,4 @@
-/* One job of the engine for the preview: a method's changes to a block of cells. */
+/* One job of the engine for the preview: a method's changes to a region of cells. */
 #pragma once
 
 #include "engine/engine.h"
@@ -15,9 +15,9 @@ typedef struct {
     GPtrArray *cells; /* SgCell; NULL after a failure */
     double seconds, kernel_seconds;
     guint64 read_pixels, written_pixels;
-} SgBlockJob;
+} SgRegionJob;
 
 /* On the worker's thread. Fills in the second half of the structure. */
-gboolean sg_block_job_run(SgBlockJob *job, SgWorker *worker, SgDevice *device, GError **error);
+gboolean sg_region_job_run(SgRegionJob *job, SgWorker *worker, SgDevice *device, GError **error);
 
-void sg_block_job_clear(SgBlockJob *job);
+void sg_region_job_clear(SgRegionJob *job);

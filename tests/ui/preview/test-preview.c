@@ -105,20 +105,20 @@ static void test_order(void)
     gsize done = 0;
 
     memset(is_missing, TRUE, sizeof is_missing);
-    g_assert_cmpuint(sg_rect_area(sg_order_next_block(*is_missing, COLUMNS, ROWS, 99)), ==,
+    g_assert_cmpuint(sg_rect_area(sg_order_next_region(*is_missing, COLUMNS, ROWS, 99)), ==,
                      sizeof is_missing);
     while (done < sizeof is_missing) {
-        SgRect block = sg_order_next_block(*is_missing, COLUMNS, ROWS, MOST_CELLS);
+        SgRect region = sg_order_next_region(*is_missing, COLUMNS, ROWS, MOST_CELLS);
 
-        assert_between(sg_rect_area(block), 1, MOST_CELLS);
-        g_assert_cmpint(sg_rect_contains(block, COLUMNS / 2, ROWS / 2), ==, done == 0);
-        for (int i = 0; i < block.width * block.height; i++, done++) {
-            guint8 *cell = &is_missing[block.y + i / block.width][block.x + i % block.width];
+        assert_between(sg_rect_area(region), 1, MOST_CELLS);
+        g_assert_cmpint(sg_rect_contains(region, COLUMNS / 2, ROWS / 2), ==, done == 0);
+        for (int i = 0; i < region.width * region.height; i++, done++) {
+            guint8 *cell = &is_missing[region.y + i / region.width][region.x + i % region.width];
             g_assert_true(*cell);
             *cell = FALSE;
         }
     }
-    g_assert_cmpuint(sg_rect_area(sg_order_next_block(*is_missing, COLUMNS, ROWS, 99)), ==, 0);
+    g_assert_cmpuint(sg_rect_area(sg_order_next_region(*is_missing, COLUMNS, ROWS, 99)), ==, 0);
 }
 
 static void measure_area(Rig *rig, SgRect area)
