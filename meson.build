@@ -58,6 +58,7 @@ if gimp_dep.found()
   subdir('ui')
   subdir('command')
   subdir('plugin')
+  alias_target('product', plug_in, command, operation, translations)
   subdir('packaging')
   subdir('bench/gimp')
 endif

@@ -41,11 +41,14 @@ foreach isa, entry : instruction_sets
   endforeach
 endforeach
 
-fallback_sources = files(
-  'cpu-backend.c',
-  'cpu-stages.c',
+fallback_sources = files('cpu-backend.c', 'cpu-stages.c')
+
+# Only tests link it.
+reference_library = static_library(
+  'stillgrain-reference',
   'reference-bm3d.c',
   'reference-convolve.c',
   'reference-nlm.c',
   'reference.c',
+  dependencies: base_dep,
 )

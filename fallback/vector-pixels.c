@@ -33,18 +33,30 @@ G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
         g_assert_not_reached();                                                                    \
     }
 
-SG_INLINE void load_samples(const void *restrict from, SgSampleType type, int count,
-                            float *restrict samples)
+/* These three are called once a row. Inlined for each format, they would take a minute to compile.
+ */
+G_NO_INLINE static void load_samples(const void *restrict from, SgFormat format, int count,
+                                     float *restrict samples)
 {
-    for (int i = 0; i < count; i++)
-        samples[i] = sg_load_sample(from, type, i);
+    WITH_TYPE(format, for (int i = 0; i < count; i++) samples[i] = sg_load_sample(from, type, i))
 }
 
-SG_INLINE void add_to_samples(const void *restrict from, void *restrict to, SgSampleType type,
-                              int count, const float *restrict changes)
+G_NO_INLINE static void add_to_samples(const void *restrict from, void *restrict to,
+                                       SgFormat format, int count, const float *restrict changes)
 {
-    for (int i = 0; i < count; i++)
-        sg_add_to_sample(from, to, type, i, changes[i]);
+    WITH_TYPE(format,
+              for (int i = 0; i < count; i++) sg_add_to_sample(from, to, type, i, changes[i]))
+}
+
+G_NO_INLINE static void convert_each_pixel(const SgWorker *worker, const SgCommand *command,
+                                           SgRect row)
+{
+    for (int x = row.x; x < sg_rect_right(row); x++) {
+        if (command->stage == SG_STAGE_UNPACK)
+            sg_unpack_pixel(worker->memory, &command->unpack, x, row.y);
+        else
+            sg_pack_pixel(worker->memory, &command->pack, x, row.y);
+    }
 }
 
 /* Leaves the row in scratch->opponent. Returns FALSE if a pixel is missing. */
@@ -54,7 +66,7 @@ SG_INLINE gboolean load_row(Scratch *scratch, const void *row, SgFormat format, 
     const SgFormat floats = {SG_SAMPLE_FLOAT, format.colors, format.has_alpha, format.is_linear};
     int usable = 0;
 
-    WITH_TYPE(format, load_samples(row, type, width * channels, scratch->samples))
+    load_samples(row, format, width * channels, scratch->samples);
     for (gsize x = 0; x < (gsize)width; x++) {
         float opponent[SG_MAX_COLORS];
         usable += sg_load_opponent(&scratch->samples[x * channels], floats, opponent);
@@ -64,15 +76,15 @@ SG_INLINE gboolean load_row(Scratch *scratch, const void *row, SgFormat format, 
     return usable == width;
 }
 
-SG_INLINE void unpack_row(const SgWorker *worker, const SgUnpackArgs *args, SgRect row,
+SG_INLINE void unpack_row(const SgWorker *worker, const SgCommand *command, SgRect row,
                           SgFormat format)
 {
+    const SgUnpackArgs *args = &command->unpack;
     Scratch *scratch = worker->scratch;
 
     if (!load_row(scratch, sg_pixel_at(worker->memory, &args->input, row.x, row.y), format,
                   row.width)) {
-        for (int x = row.x; x < sg_rect_right(row); x++)
-            sg_unpack_pixel(worker->memory, args, x, row.y);
+        convert_each_pixel(worker, command, row);
         return;
     }
     for (int c = 0; c < format.colors; c++)
@@ -116,8 +128,10 @@ SG_INLINE SgChange change_at(const Scratch *scratch, int colors, gsize x)
     return change;
 }
 
-SG_INLINE void pack_row(const SgWorker *worker, const SgPackArgs *args, SgRect row, SgFormat format)
+SG_INLINE void pack_row(const SgWorker *worker, const SgCommand *command, SgRect row,
+                        SgFormat format)
 {
+    const SgPackArgs *args = &command->pack;
     const uint8_t *from = sg_pixel_at(worker->memory, &args->input, row.x, row.y);
     uint8_t *to = sg_pixel_at(worker->memory, &args->output, row.x, row.y);
     const int channels = format.colors + format.has_alpha;
@@ -126,8 +140,7 @@ SG_INLINE void pack_row(const SgWorker *worker, const SgPackArgs *args, SgRect r
     Scratch *scratch = worker->scratch;
 
     if (!args->writes_changes && !load_row(scratch, from, format, row.width)) {
-        for (int x = row.x; x < sg_rect_right(row); x++)
-            sg_pack_pixel(worker->memory, args, x, row.y);
+        convert_each_pixel(worker, command, row);
         return;
     }
     for (int c = 0; c < format.colors; c++) {
@@ -148,7 +161,7 @@ SG_INLINE void pack_row(const SgWorker *worker, const SgPackArgs *args, SgRect r
         if (format.has_alpha)
             scratch->samples[x * channels + format.colors] = 0;
     }
-    WITH_TYPE(format, add_to_samples(from, to, type, row.width * channels, scratch->samples))
+    add_to_samples(from, to, format, row.width * channels, scratch->samples);
     if (format.has_alpha && format.type == SG_SAMPLE_HALF) { /* the sum clamps an infinite one */
         for (gsize i = format.colors; i < width * channels; i += channels)
             ((uint16_t *)to)[i] = ((const uint16_t *)from)[i];
@@ -164,12 +177,12 @@ SG_INLINE void convert(const SgWorker *worker, const SgCommand *command, SgRect 
         const SgRect row = {part.x, part.y + y, part.width, 1};
 
         if (stage == SG_STAGE_UNPACK) {
-            unpack_row(worker, &command->unpack, row, format);
+            unpack_row(worker, command, row, format);
             continue;
         }
         if (command->pack.grain > 0)
             find_fine_luma(worker->scratch, y, part.width);
-        pack_row(worker, &command->pack, row, format);
+        pack_row(worker, command, row, format);
     }
 }
 

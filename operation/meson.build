@@ -23,7 +23,7 @@ operation_dep = declare_dependency(
 )
 
 # Not a module to meson, which would let missing symbols pass until GIMP loads it.
-shared_library(
+operation = shared_library(
   operation_name,
   operation_entry,
   name_prefix: '',

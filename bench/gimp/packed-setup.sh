@@ -13,6 +13,7 @@ inside() {
 share() { :; }
 set_up() { :; }
 build_project() { :; }
+build_product() { :; }
 
 list_gpu_tests() {
     cat -- "$build/gpu-tests"

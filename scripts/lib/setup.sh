@@ -16,6 +16,7 @@ state=$cache/$environment
 root=$state/root
 build=$(realpath -m -- "${STILLGRAIN_BUILD:-$repo/build-$environment}")
 toolkit=
+targets=() # for ninja; by default all
 
 # Runs a command where GIMP and the compilers are, in the top folder of the checkout.
 inside() {
@@ -57,7 +58,7 @@ build_in() {
             logged "$folder/build.log" inside meson setup "$folder" "${options[@]}"
             echo "$configuration" >"$folder/configuration"
         fi
-        logged "$folder/build.log" inside ninja -C "$folder"
+        logged "$folder/build.log" inside ninja -C "$folder" "${targets[@]}"
     } 9>"$folder/lock"
 }
 
@@ -78,6 +79,12 @@ build_project() {
     # In place of the user's own folder, which may hold another version of the operation.
     GEGL_PATH=$GIMP3_DIRECTORY/plug-ins/stillgrain:$(inside pkg-config --variable=pluginsdir gegl-0.4)
     export GEGL_PATH
+}
+
+# As build_project, without the tests and benchmarks.
+build_product() {
+    local targets=(product)
+    build_project
 }
 
 # Prints the command of each test in the suite "gpu", relative to $build.

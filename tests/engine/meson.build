@@ -14,6 +14,7 @@ checks = static_library(
     output: 'pytorch.c',
     command: [embed_models, '@OUTPUT@', '@INPUT@'],
   ),
+  link_with: reference_library,
   dependencies: base_dep,
 )
 

@@ -15,5 +15,6 @@ stand_in_driver = shared_library(
   'cuda',
   'stand-in-driver.c',
   kwargs: host_machine.system() == 'windows' ? {'name_prefix': 'nv'} : {'soversion': 1},
+  link_with: reference_library,
   dependencies: core_dep,
 )
