@@ -4,6 +4,7 @@ is_plain_linux = (
   and not meson.is_cross_build()
 )
 
+subdir('layout')
 subdir('support')
 subdir('stages')
 subdir('engine')

@@ -206,12 +206,21 @@ static void check_lost_between_jobs(const char *settings)
     g_assert_true(run_job(next).is_gpu);
 }
 
-/* The card is lost for good, a launch times out, and memory runs out for a moment. */
-static void fail_call(int call)
+/* The other methods' references are slow, so a quick run tries fewer failures with them. */
+static gboolean is_exhaustive(void)
+{
+    return is_full_run() || strstr(method, "nlm");
+}
+
+/* The card is lost for good, a launch times out, and memory runs out for a moment. Unless the
+ * run is exhaustive, the calls meet these three in turn. */
+static void fail_call(int call, int turn)
 {
     const SgCuResult failures[] = {SG_CU_UNKNOWN, SG_CU_LAUNCH_TIMEOUT, SG_CU_OUT_OF_MEMORY};
 
     for (gsize i = 0; i < G_N_ELEMENTS(failures); i++) {
+        if (!is_exhaustive() && i != turn % G_N_ELEMENTS(failures))
+            continue;
         g_autofree char *note = g_strdup_printf(
             "* failed: *(CUDA error %d in cu*). Stillgrain uses the CPU instead.", failures[i]);
         StandIn *driver = stand_in_reset();
@@ -233,20 +242,36 @@ static void fail_call(int call)
     }
 }
 
+static gboolean is_repeated(const GPtrArray *log, int index, int step)
+{
+    for (int other = index + step; other >= 0 && other < (int)log->len; other += step) {
+        if (g_str_equal(log->pdata[other], log->pdata[index]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A job launches each kernel dozens of times. Every run fails the first and the last use of each
+ * function and kernel: one lies in the self-check, and one in the job's last tile. */
 static void check_each_call_failing(const char *settings)
 {
+    g_autoptr(GPtrArray) log = g_ptr_array_new();
     StandIn *driver = stand_in_reset();
+    int failed = 0;
 
     method = settings;
+    driver->log = log;
     SgDevice *device = new_device("auto", G_MAXUINT64);
     g_assert_true(run_job(device).is_gpu);
-    int calls = driver->calls;
+    driver->log = NULL;
     sg_device_free(device);
 
-    /* The other methods make the same calls with other kernels, whose reference is slow. */
-    int stride = strstr(settings, "nlm") ? 1 : calls / (is_full_run() ? 20 : 1) | 1;
-    for (int call = calls; call > 0; call -= stride)
-        fail_call(call);
+    for (int i = 0; i < (int)log->len; i++) {
+        if (is_exhaustive() || !is_repeated(log, i, -1) || !is_repeated(log, i, 1))
+            fail_call(i + 1, failed++);
+    }
+    g_test_message("Failed %d of %u calls", failed, log->len);
+    g_assert_cmpint(failed, >=, 30);
 }
 
 static void test_list_cards(void)

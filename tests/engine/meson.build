@@ -40,6 +40,9 @@ program = executable(
 )
 test('degenerate', program, suite: 'engine', protocol: 'tap', timeout: 1800)
 
+program = executable('test-tiling', 'run/test-tiling.c', dependencies: [support_dep, stillgrain_dep])
+test('tiling', program, suite: 'engine', protocol: 'tap')
+
 program = executable('reference', 'settings/reference.c', dependencies: stillgrain_dep)
 test('settings-page', program, args: ['check', files('../../docs/settings.md')], suite: 'docs')
 

@@ -57,7 +57,7 @@ int main(int argc, char **argv)
     add_slider_checks("cpu");
     add_property_checks("cpu");
     add_network_checks("cpu");
-    add_for_each_method("repeatable", "cpu", check_thread_counts);
+    add_for_methods(QUICK_METHODS, "repeatable", "cpu", check_thread_counts);
     g_test_add_func("/cpu/no-driver", test_no_driver);
     return g_test_run();
 }

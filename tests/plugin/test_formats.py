@@ -1,5 +1,6 @@
 """Every kind of drawable is denoised in its own format."""
 
+import os
 from itertools import product
 
 import numpy as np
@@ -13,6 +14,19 @@ PRECISIONS = [
     for sample, curve in product(SAMPLE_TYPES, ["linear", "non_linear", "perceptual"])
 ]
 
+LAYOUTS = list(product([3, 1], [False, True]))  # colors and alpha
+
+
+def list_layer_cases():
+    """Every combination in a full run, and otherwise every pair of two of the three."""
+    if os.environ.get("STILLGRAIN_FULL") == "1":
+        return product(PRECISIONS, LAYOUTS, METHODS)
+    return [
+        (precision, layout, METHODS[(row + column) % len(METHODS)])
+        for row, precision in enumerate(PRECISIONS)
+        for column, layout in enumerate(LAYOUTS)
+    ]
+
 
 class Formats(FilterTest):
     def check_denoises(self, drawable, clean, **settings):
@@ -25,7 +39,7 @@ class Formats(FilterTest):
         np.testing.assert_array_equal(after[..., colors:], before[..., colors:])
 
     def test_layers(self):
-        for precision, colors, alpha, method in product(PRECISIONS, [3, 1], [False, True], METHODS):
+        for precision, (colors, alpha), method in list_layer_cases():
             with self.subTest(precision=precision, colors=colors, alpha=alpha, method=method):
                 clean = scene(WIDTH, HEIGHT, colors)
                 noisy = add_noise(clean, 25)

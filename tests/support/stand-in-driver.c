@@ -9,8 +9,9 @@ SG_DRIVER_FUNCTIONS(DECLARE)
 // NOLINTBEGIN(misc-unused-parameters): the driver's signatures are given
 
 static StandIn state;
-static void *device_memory; /* the engine holds one block at a time */
+static void *device_memory; /* the engine holds one allocation at a time */
 static void *host_memory;
+static const char *kernel; /* that was looked up last */
 
 StandIn *stand_in_reset(void)
 {
@@ -23,8 +24,10 @@ StandIn *stand_in_reset(void)
     return &state;
 }
 
-static SgCuResult count_call(void)
+static SgCuResult count_call(const char *name)
 {
+    if (state.log)
+        g_ptr_array_add(state.log, (gpointer)(g_str_equal(name, "cuLaunchKernel") ? kernel : name));
     state.calls++;
     gboolean fails =
         state.failing_call > 0 && (state.stays_failed ? state.calls >= state.failing_call
@@ -36,7 +39,7 @@ static SgCuResult count_call(void)
 #define CALL(name, parameters, work)                                                               \
     SgCuResult name parameters                                                                     \
     {                                                                                              \
-        SgCuResult result = count_call();                                                          \
+        SgCuResult result = count_call(#name);                                                     \
         if (result == SG_CU_SUCCESS)                                                               \
             (work);                                                                                \
         return result;                                                                             \
@@ -61,7 +64,7 @@ SgCuResult cuDevicePrimaryCtxRelease_v2(int device)
 {
     free_device_memory();
     g_clear_pointer(&host_memory, g_free);
-    return count_call();
+    return count_call(G_STRFUNC);
 }
 
 static SgCuResult allocate(SgCuAddress *address, size_t bytes)
@@ -122,7 +125,7 @@ CALL(cuModuleLoadData, (SgCuModule **module, const void *image),
      state.refuses_kernels ? (void)(result = SG_CU_NO_BINARY_FOR_GPU) : (void)(*module = HANDLE))
 CALL(cuModuleUnload, (SgCuModule *module), NOTHING)
 CALL(cuModuleGetFunction, (SgCuFunction **function, SgCuModule *module, const char *name),
-     *function = HANDLE)
+     (kernel = g_intern_string(name), *function = HANDLE))
 CALL(cuFuncSetAttribute, (SgCuFunction *function, int attribute, int value), NOTHING)
 CALL(cuMemAlloc_v2, (SgCuAddress *address, size_t bytes), result = allocate(address, bytes))
 CALL(cuMemFree_v2, (SgCuAddress address), free_device_memory())

@@ -22,6 +22,7 @@ typedef struct {
 
     /* What the driver counts. */
     int calls;
+    GPtrArray *log; /* if the test sets it, gets each call's name, or for a launch its kernel's */
     gsize held_bytes;
 } StandIn;
 

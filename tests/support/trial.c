@@ -120,12 +120,12 @@ static void run_method_test(gconstpointer data)
         test->test(test->settings);
 }
 
-void add_for_each_method(const char *path, const char *device, void (*test)(const char *settings))
+void add_for_methods(const char *names, const char *path, const char *device,
+                     void (*test)(const char *settings))
 {
-    const SgSetting *methods = &sg_setting_table[0];
-
-    g_assert_cmpstr(methods->name, ==, "method");
-    for (const SgChoice *method = methods->choices; method->name; method++) {
+    for (const SgChoice *method = sg_setting_find("method")->choices; method->name; method++) {
+        if (names && !strstr(names, method->name) && g_str_equal(device, "cpu") && !is_full_run())
+            continue;
         g_autofree char *full_path = g_strdup_printf("/%s/%s/%s", device, path, method->name);
         MethodTest *data = g_new(MethodTest, 1);
 
@@ -134,4 +134,9 @@ void add_for_each_method(const char *path, const char *device, void (*test)(cons
                    method->name);
         g_test_add_data_func_full(full_path, data, run_method_test, g_free);
     }
+}
+
+void add_for_each_method(const char *path, const char *device, void (*test)(const char *settings))
+{
+    add_for_methods(NULL, path, device, test);
 }

@@ -39,5 +39,11 @@ gboolean uses_patches(const char *settings);
 /* Where there is no NVIDIA card, marks the test as skipped and returns TRUE. */
 gboolean skip_without_card(void);
 
+/* As the next, for a costly test. On the CPU, only a full run takes methods beyond `names`, which
+ * are words such as QUICK_METHODS. */
+#define QUICK_METHODS "adaptive bm3d nlm" /* DnCNN takes ten times as long, in the same code */
+void add_for_methods(const char *names, const char *path, const char *device,
+                     void (*test)(const char *settings));
+
 /* Adds `test` below `path` once for each method, with settings such as "device=cpu method=nlm". */
 void add_for_each_method(const char *path, const char *device, void (*test)(const char *settings));

@@ -139,6 +139,6 @@ void add_slider_checks(const char *device)
     add_for_each_method("sliders/sigma", device, check_sigma);
     add_for_each_method("sliders/grain", device, check_grain);
     add_for_each_method("sliders/kept-changes", device, check_kept_changes_give_the_result);
-    add_for_each_method("sliders/zero", device, check_zero_changes_nothing);
-    add_for_each_method("sliders/quality", device, check_better_quality_is_better);
+    add_for_methods(QUICK_METHODS, "sliders/zero", device, check_zero_changes_nothing);
+    add_for_methods(QUICK_METHODS, "sliders/quality", device, check_better_quality_is_better);
 }

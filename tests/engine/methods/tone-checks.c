@@ -175,6 +175,6 @@ void add_tone_checks(const char *device)
 {
     add_for_each_method("tones/wide-gamut", device, check_wide_gamut);
     add_for_each_method("tones/color-edge", device, check_color_edge);
-    add_for_each_method("tones/ramp", device, check_ramp);
+    add_for_methods(QUICK_METHODS, "tones/ramp", device, check_ramp);
     add_for_each_method("tones/faint-stars", device, check_faint_stars);
 }

@@ -179,10 +179,10 @@ static void check_alpha_keeps_its_bits(const char *settings)
 
 void add_value_checks(const char *device)
 {
-    add_for_each_method("values/bad-numbers", device, check_bad_numbers_stay_put);
+    add_for_methods(QUICK_METHODS, "values/bad-numbers", device, check_bad_numbers_stay_put);
     add_for_each_method("values/high-dynamic-range", device, check_high_dynamic_range);
-    add_for_each_method("values/shadows", device, check_shadows_keep_their_mean);
-    add_for_each_method("values/grey", device, check_grey_in_every_format);
+    add_for_methods(QUICK_METHODS, "values/shadows", device, check_shadows_keep_their_mean);
+    add_for_methods(QUICK_METHODS, "values/grey", device, check_grey_in_every_format);
     add_for_each_method("values/alpha", device, check_alpha_keeps_its_bits);
     add_for_each_method("values/hidden-color", device, check_hidden_color_has_no_say);
 }

@@ -167,10 +167,11 @@ void add_estimate_checks(const char *device)
     g_autofree char *path = g_strdup_printf("/%s/estimate/beside-a-chore", device);
 
     g_test_add_func(path, test_beside_a_chore);
-    add_for_each_method("estimate/coarse-noise", device, check_coarse_noise);
-    add_for_each_method("estimate/follows-brightness", device, check_noise_that_follows_brightness);
-    add_for_each_method("estimate/texture", device, check_texture_is_not_noise);
-    add_for_each_method("estimate/bars", device, check_bars_are_skipped);
-    add_for_each_method("estimate/partly-flat-color", device, check_partly_flat_color);
+    add_for_methods(QUICK_METHODS, "estimate/coarse-noise", device, check_coarse_noise);
+    add_for_methods(QUICK_METHODS, "estimate/follows-brightness", device,
+                    check_noise_that_follows_brightness);
+    add_for_methods("adaptive bm3d", "estimate/texture", device, check_texture_is_not_noise);
+    add_for_methods("adaptive bm3d", "estimate/bars", device, check_bars_are_skipped);
+    add_for_methods("bm3d", "estimate/partly-flat-color", device, check_partly_flat_color);
     add_for_each_method("estimate/drawing", device, check_drawing_is_left_alone);
 }

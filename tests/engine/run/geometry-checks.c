@@ -104,7 +104,7 @@ static void check_cancel(const char *settings)
 void add_geometry_checks(const char *device)
 {
     add_for_each_method("geometry/tile-seams", device, check_tile_seams);
-    add_for_each_method("geometry/rectangles", device, check_rectangles);
-    add_for_each_method("geometry/odd-sizes", device, check_odd_sizes);
-    add_for_each_method("geometry/cancel", device, check_cancel);
+    add_for_methods(QUICK_METHODS, "geometry/rectangles", device, check_rectangles);
+    add_for_methods(QUICK_METHODS, "geometry/odd-sizes", device, check_odd_sizes);
+    add_for_methods(QUICK_METHODS, "geometry/cancel", device, check_cancel);
 }

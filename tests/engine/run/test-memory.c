@@ -2,10 +2,13 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 #include "base/error.h"
+#include "engine/run/device-backend.h"
+#include "fallback/cpu-backend.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/trial.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 /* Like all users of GLib, the engine aborts where less than this is refused. */
@@ -81,32 +84,32 @@ static void check_each_allocation_failing(const char *settings)
     g_assert_cmpint(errors, >, 0);
 }
 
+/* With a set number of threads, whose stacks count as address space, any machine must pass. */
 static void check_one_gigabyte(const char *settings)
 {
     g_autoptr(MadeUp) made_up = made_up_new(6000, 4000, settings);
-    g_autoptr(SgDevice) device = sg_device_new(&made_up->settings, 1, NULL);
+    g_autoptr(SgDevice) device =
+        sg_device_new_for_backend(sg_cpu_backend_new(sg_cpu_stages_get(0), 4));
     g_autoptr(GError) error = NULL;
     struct rlimit before;
 
     /* One whole tile needs as much as all of them. */
     if (!is_full_run())
-        made_up->job.rect = (SgRect){2000, 1000, strstr(settings, "dncnn") ? 640 : 1536, 640};
+        made_up->job.rect = (SgRect){2000, 1000, 1536, 640};
     g_assert_no_errno(getrlimit(RLIMIT_AS, &before));
     g_assert_no_errno(setrlimit(RLIMIT_AS, &(struct rlimit){1000000000, before.rlim_max}));
-    gboolean is_done = made_up_run(made_up, device, NULL, &error);
+    made_up_run(made_up, device, NULL, &error);
     g_assert_no_errno(setrlimit(RLIMIT_AS, &before));
 
-    /* Many threads' stacks and heaps can fill that much address space by themselves. */
-    if (is_done || g_get_num_processors() <= 4)
-        made_up_assert_denoised(made_up);
-    else
-        g_assert_error(error, SG_ERROR, SG_ERROR_MEMORY);
+    g_assert_no_error(error);
+    made_up_assert_denoised(made_up);
 }
 
 int main(int argc, char **argv)
 {
+    mallopt(M_ARENA_MAX, 1); /* or each thread reserves 64 MB that it never uses */
     g_test_init(&argc, &argv, NULL);
     add_for_each_method("memory/each-allocation", "cpu", check_each_allocation_failing);
-    add_for_each_method("memory/one-gigabyte", "cpu", check_one_gigabyte);
+    add_for_methods(QUICK_METHODS, "memory/one-gigabyte", "cpu", check_one_gigabyte);
     return g_test_run();
 }

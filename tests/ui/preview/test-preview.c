@@ -25,8 +25,7 @@ static void test_is_the_result(const char *settings)
         {SG_SAMPLE_U8, 3, 0, 0}, {SG_SAMPLE_U16, 3, 0, 0}, {SG_SAMPLE_FLOAT, 1, 0, 0}};
     const SgRect views[] = {{37, 91, 200, 200}, {230, 100, 200, 200}};
 
-    /* DnCNN is slow, and formats are the same to every method. */
-    for (gsize i = 0; i < (strstr(settings, "dncnn") ? 1 : G_N_ELEMENTS(formats)); i++) {
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autoptr(Picture) noisy = new_uneven(430, 300, formats[i].colors);
         g_autoptr(Picture) stored = picture_convert(noisy, formats[i].type);
         g_autoptr(Rig) rig = rig_new(stored, settings);
@@ -183,7 +182,7 @@ static void test_survey_finds_detail_with_noise(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_for_each_method("/result", "cpu", test_is_the_result);
+    add_for_methods(QUICK_METHODS, "/result", "cpu", test_is_the_result);
     g_test_add_func("/preview/finished-work-is-kept", test_finished_work_is_kept);
     g_test_add_func("/preview/zoomed-out", test_zoomed_out_is_the_result_scaled_down);
     g_test_add_func("/preview/only-the-selection", test_only_the_selection_is_computed);
