@@ -24,3 +24,13 @@ typedef struct {
 
 /* Fails if the layer is past the limits above. */
 gboolean sg_layer_check(const SgLayer *layer, GError **error);
+
+/* A rectangle's pixels in memory. */
+typedef struct {
+    SgRect rect;
+    const void *pixels;
+    gsize stride_bytes; /* 0 for rows without padding */
+} SgRaster;
+
+/* Copies the pixels that both hold. */
+void sg_raster_copy(SgRaster to, SgRaster from, gsize pixel_bytes);

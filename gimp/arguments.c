@@ -90,15 +90,14 @@ gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, Sg
     return sg_settings_check(settings, error) && sg_device_check_name(settings->device, error);
 }
 
-void sg_arguments_write(GimpProcedureConfig *config, const SgSettings *settings)
+void sg_arguments_write(gpointer config, const SgSettings *settings, SgScope scope)
 {
-    g_object_freeze_notify(G_OBJECT(config));
-    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_PRESET));) {
+    g_object_freeze_notify(config);
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
         g_autofree char *text = sg_settings_get(settings, setting);
 
         if (setting->kind == SG_SETTING_NUMBER) {
-            g_object_set(config, setting->name, G_STRUCT_MEMBER(double, settings, setting->offset),
-                         NULL);
+            g_object_set(config, setting->name, g_ascii_strtod(text, NULL), NULL);
         } else if (setting->kind == SG_SETTING_FILE) {
             g_autoptr(GFile) file = *text ? g_file_new_for_path(text) : NULL;
             g_object_set(config, setting->name, file, NULL);
@@ -106,5 +105,5 @@ void sg_arguments_write(GimpProcedureConfig *config, const SgSettings *settings)
             g_object_set(config, setting->name, text, NULL);
         }
     }
-    g_object_thaw_notify(G_OBJECT(config));
+    g_object_thaw_notify(config);
 }

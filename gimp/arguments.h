@@ -13,5 +13,5 @@ void sg_arguments_declare(GimpProcedure *procedure, SgScope scope);
 gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, SgScope scope,
                            GError **error);
 
-/* Writes what a preset holds. `config` tells of its changes only once it has them all. */
-void sg_arguments_write(GimpProcedureConfig *config, const SgSettings *settings);
+/* The other way, also for a filter's config. It tells of its changes only once it has them all. */
+void sg_arguments_write(gpointer config, const SgSettings *settings, SgScope scope);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "gimp/arguments.h"
 #include "gimp/environment.h"
 #include "gimp/names.h"
 
@@ -155,18 +156,6 @@ static gboolean is_profile_to_keep(GimpDrawable *drawable, const SgSettings *set
            (settings->sigma == 0 && !has_visible_filters(drawable));
 }
 
-static void store_settings(GimpDrawableFilterConfig *config, const SgSettings *settings)
-{
-    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_OPERATION));) {
-        g_autofree char *text = sg_settings_get(settings, setting);
-
-        if (setting->kind == SG_SETTING_CHOICE)
-            g_object_set(config, setting->name, text, NULL);
-        else if (setting->kind == SG_SETTING_NUMBER)
-            g_object_set(config, setting->name, g_ascii_strtod(text, NULL), NULL);
-    }
-}
-
 gboolean sg_editable_add(GimpDrawable *drawable, const SgSettings *settings,
                          const SgProfile *profile, GError **error)
 {
@@ -180,7 +169,8 @@ gboolean sg_editable_add(GimpDrawable *drawable, const SgSettings *settings,
     GimpDrawableFilterConfig *config = gimp_drawable_filter_get_config(filter);
     gsize count = count_filters(drawable);
 
-    store_settings(config, settings);
+    sg_arguments_write(config, settings, SG_DECIDES_CHANGES | SG_DECIDES_PACKING);
+    g_object_set(config, "sigma", settings->sigma, NULL);
     if (is_profile_to_keep(drawable, settings)) {
         g_autofree char *text = sg_profile_to_text(profile);
         g_object_set(config, "profile-data", text, NULL);

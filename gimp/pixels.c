@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/i18n.h"
 
-#include <string.h>
-
 /* 24 MP of 8-bit RGB, which takes about as long to fetch as CUDA takes to start. */
 #define READ_AHEAD_BYTES ((gsize)72 << 20)
 /* For the halo around a selection. A read that reaches further goes to GIMP. */
@@ -65,19 +63,15 @@ static void fetch(GeglBuffer *buffer, SgRect rect, void *pixels, gsize stride_by
 static void read_pixels(SgRect rect, void *pixels, gsize stride_bytes, gpointer user_data)
 {
     const SgSource *source = user_data;
-    gsize pixel_bytes = sg_pixel_bytes(source->layer.format);
-    SgRect held = source->held, known = sg_rect_intersect(rect, held);
-    int known_rows = known.y == rect.y && known.width == rect.width ? known.height : 0;
-    guint8 *row = pixels;
+    SgRect known = sg_rect_intersect(rect, source->held);
+    int rows = known.y == rect.y && known.width == rect.width ? known.height : 0;
 
-    for (int y = rect.y; y < rect.y + known_rows; y++, row += stride_bytes) {
-        gsize first = (gsize)(y - held.y) * held.width + (rect.x - held.x);
-        memcpy(row, source->held_pixels + first * pixel_bytes, rect.width * pixel_bytes);
-    }
-    rect.y += known_rows;
-    rect.height -= known_rows;
-    if (rect.height > 0)
-        fetch(source->buffer, rect, row, stride_bytes);
+    sg_raster_copy((SgRaster){rect, pixels, stride_bytes},
+                   (SgRaster){source->held, source->held_pixels, 0},
+                   sg_pixel_bytes(source->layer.format));
+    if (rows < rect.height)
+        fetch(source->buffer, (SgRect){rect.x, rect.y + rows, rect.width, rect.height - rows},
+              (guint8 *)pixels + rows * stride_bytes, stride_bytes);
 }
 
 gboolean sg_source_open(SgSource *source, GeglBuffer *buffer, GError **error)

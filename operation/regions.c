@@ -2,8 +2,6 @@
 
 #include "base/allocate.h"
 
-#include <string.h>
-
 /* Two CPU cores take about 0.15 s for it with the default method, while GIMP's window waits. */
 #define REGION_PX 512
 
@@ -34,26 +32,21 @@ SgRect sg_regions_around(const SgLayer *layer, SgRect rect)
                                          sg_divide_up(sg_rect_bottom(rect), height) * height));
 }
 
-static guint8 *locate(const Piece *piece, int x, int y)
-{
-    gsize index = (gsize)(y - piece->rect.y) * piece->rect.width + (x - piece->rect.x);
-    return piece->pixels + index * piece->pixel_bytes;
-}
-
 static void write_piece(SgRect rect, const void *pixels, gsize stride_bytes, gpointer user_data)
 {
     const Piece *piece = user_data;
-    for (int row = 0; row < rect.height; row++)
-        memcpy(locate(piece, rect.x, rect.y + row), (const guint8 *)pixels + row * stride_bytes,
-               rect.width * piece->pixel_bytes);
+    sg_raster_copy((SgRaster){piece->rect, piece->pixels, 0},
+                   (SgRaster){rect, pixels, stride_bytes}, piece->pixel_bytes);
 }
 
 /* Hands on what the job wants of the piece. */
 static void deliver(const SgJob *job, const Piece *piece)
 {
     SgRect wanted = sg_rect_intersect(piece->rect, job->rect);
+    gsize first = (gsize)(wanted.y - piece->rect.y) * piece->rect.width + wanted.x - piece->rect.x;
+
     if (sg_rect_area(wanted) > 0)
-        job->write(wanted, locate(piece, wanted.x, wanted.y),
+        job->write(wanted, piece->pixels + first * piece->pixel_bytes,
                    piece->rect.width * piece->pixel_bytes, job->user_data);
 }
 
@@ -67,7 +60,7 @@ static void keep_cells(SgCells cells, const Piece *piece)
             Piece cell = {rect, piece->pixel_bytes, g_try_malloc(bytes)};
             if (!cell.pixels)
                 return;
-            write_piece(rect, locate(piece, x, y), piece->rect.width * piece->pixel_bytes, &cell);
+            write_piece(piece->rect, piece->pixels, 0, &cell);
             g_autoptr(GBytes) pixels = g_bytes_new_take(cell.pixels, bytes);
             sg_cells_put(cells, x, y, pixels);
         }

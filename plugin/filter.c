@@ -15,18 +15,10 @@
 
 /* The procedure's return values. */
 typedef struct {
-    char *device_name;
-    char *device_note;
+    SgDeviceStatus device;
     SgNoiseFigures noise;
     double seconds;
 } Report;
-
-static void report_clear(Report *report)
-{
-    g_free(report->device_name);
-    g_free(report->device_note);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
 
 /* Their names and order are public: append only. */
 static void report_declare(GimpProcedure *procedure)
@@ -53,8 +45,8 @@ static void report_declare(GimpProcedure *procedure)
 static GimpValueArray *report_to_values(const Report *report, GimpProcedure *procedure)
 {
     GimpValueArray *values = gimp_procedure_new_return_values(procedure, GIMP_PDB_SUCCESS, NULL);
-    GIMP_VALUES_SET_STRING(values, 1, report->device_name ? report->device_name : "");
-    GIMP_VALUES_SET_STRING(values, 2, report->device_note ? report->device_note : "");
+    GIMP_VALUES_SET_STRING(values, 1, report->device.name ? report->device.name : "");
+    GIMP_VALUES_SET_STRING(values, 2, report->device.note ? report->device.note : "");
     GIMP_VALUES_SET_DOUBLE(values, 3, report->noise.luminance);
     GIMP_VALUES_SET_DOUBLE(values, 4, report->noise.color);
     GIMP_VALUES_SET_DOUBLE(values, 5, report->seconds);
@@ -74,7 +66,6 @@ static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *s
                         SgDevice *device, Report *report, GError **error)
 {
     gint64 start_us = g_get_monotonic_time();
-    SgDeviceStatus status;
 
     if (!device) {
         device = sg_device_new(settings, sg_rect_area(rect), error);
@@ -84,14 +75,13 @@ static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *s
     }
     sg_apply_start_gegl();
     if (!sg_apply_render(drawable, rect, settings, device, &report->noise, error) ||
-        !sg_device_get_status(device, &status, error) || !sg_apply_commit(drawable, rect, error))
+        !sg_device_get_status(device, &report->device, error) ||
+        !sg_apply_commit(drawable, rect, error))
         return FALSE;
     gimp_displays_flush();
     report->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
-    report->device_name = g_strdup(status.name);
-    report->device_note = g_strdup(status.note);
-    if (status.warn)
-        gimp_message(status.note);
+    if (report->device.warn)
+        gimp_message(report->device.note);
     return TRUE;
 }
 
@@ -160,7 +150,7 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode run_mode,
                            GimpProcedureConfig *config, G_GNUC_UNUSED gpointer user_data)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(Report) report = {0};
+    Report report = {0};
     GimpDrawable *drawable = sg_target_pick(drawables, &error);
 
     if (drawable && filter(procedure, run_mode, drawable, config, &report, &error))

@@ -161,7 +161,7 @@ gboolean sg_editor_set_settings(SgEditor *editor, const SgSettings *settings)
     g_autoptr(GError) error = NULL;
 
     if (check_profile(editor, settings, &error))
-        sg_arguments_write(editor->config, settings);
+        sg_arguments_write(editor->config, settings, SG_IN_PRESET);
     else
         sg_editor_show_message(editor, error->message);
     return !error;

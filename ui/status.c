@@ -50,7 +50,7 @@ static char *summarize(const SgEditor *editor)
 /* Why no GPU is used, and what would change that. A warning names its own remedy. */
 static char *advise(const SgPreviewState *state)
 {
-    const SgDeviceNews *device = &state->device;
+    const SgDeviceStatus *device = &state->device;
 
     if (!device->name || device->is_gpu)
         return g_strdup("");

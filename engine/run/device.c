@@ -23,7 +23,7 @@ struct SgDevice {
     SgMethodId first_method;
     guint untested_methods; /* a bit for each */
     SgPlan *plan;
-    char *note;
+    const char *note;
     gboolean warn;
 };
 
@@ -101,7 +101,7 @@ SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError *
     if (wants_card)
         device->starter = g_thread_try_new("stillgrain-card", start_card, device, &device->failure);
     else if (!device->kind)
-        device->note = g_strdup(_("The CPU finishes a job this small before a GPU has started."));
+        device->note = _("The CPU finishes a job this small before a GPU has started.");
     return g_steal_pointer(&device);
 }
 
@@ -119,14 +119,16 @@ void sg_device_free(SgDevice *device)
     g_clear_pointer(&device->backend, sg_backend_free);
     g_clear_pointer(&device->plan, sg_plan_free);
     g_clear_error(&device->failure);
-    g_free(device->note);
     g_free(device);
 }
 
 static void give_up_card(SgDevice *device, const GError *failure)
 {
+    g_autofree char *note =
+        g_strdup_printf(_("%s Stillgrain uses the CPU instead."), failure->message);
+
     g_clear_pointer(&device->backend, sg_backend_free);
-    device->note = g_strdup_printf(_("%s Stillgrain uses the CPU instead."), failure->message);
+    device->note = g_intern_string(note);
     device->untested_methods = 0;
     device->warn = !g_error_matches(failure, SG_ERROR, SG_ERROR_NO_DRIVER);
 }
@@ -172,7 +174,8 @@ gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError *
     const SgBackend *backend = sg_device_get_backend(device, device->first_method, error);
     if (!backend)
         return FALSE;
-    *status = (SgDeviceStatus){backend->name, backend->is_gpu, device->note, device->warn};
+    *status = (SgDeviceStatus){g_intern_string(backend->name), backend->is_gpu, device->note,
+                               device->warn};
     return TRUE;
 }
 

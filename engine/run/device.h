@@ -19,7 +19,7 @@ typedef struct {
     gboolean warn;    /* a driver is there but unusable: show the note as a warning */
 } SgDeviceStatus;
 
-/* Waits for the start. The strings last until the next job. Fails if a named card is unusable. */
+/* Waits for the start. The strings last for ever. Fails if a named card is unusable. */
 gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError **error);
 
 /* Fails if `name` is no value of the setting `device`. That card need not be there. */

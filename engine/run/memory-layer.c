@@ -1,28 +1,19 @@
 #include "engine/run/memory-layer.h"
 
-#include <string.h>
-
-static gsize row_start(const SgLayer *layer, SgRect rect, gsize row)
-{
-    return ((rect.y + row) * layer->width + rect.x) * sg_pixel_bytes(layer->format);
-}
-
 static void read_rect(SgRect rect, void *pixels, gsize stride_bytes, gpointer user_data)
 {
     const SgMemoryLayer *memory = user_data;
-    for (gsize row = 0; row < (gsize)rect.height; row++)
-        memcpy((uint8_t *)pixels + row * stride_bytes,
-               (const uint8_t *)memory->input + row_start(&memory->layer, rect, row),
-               rect.width * sg_pixel_bytes(memory->layer.format));
+    SgRaster input = {{0, 0, memory->layer.width, memory->layer.height}, memory->input, 0};
+    sg_raster_copy((SgRaster){rect, pixels, stride_bytes}, input,
+                   sg_pixel_bytes(memory->layer.format));
 }
 
 static void write_rect(SgRect rect, const void *pixels, gsize stride_bytes, gpointer user_data)
 {
-    SgMemoryLayer *memory = user_data;
-    for (gsize row = 0; row < (gsize)rect.height; row++)
-        memcpy((uint8_t *)memory->output + row_start(&memory->layer, rect, row),
-               (const uint8_t *)pixels + row * stride_bytes,
-               rect.width * sg_pixel_bytes(memory->layer.format));
+    const SgMemoryLayer *memory = user_data;
+    SgRaster output = {{0, 0, memory->layer.width, memory->layer.height}, memory->output, 0};
+    sg_raster_copy(output, (SgRaster){rect, pixels, stride_bytes},
+                   sg_pixel_bytes(memory->layer.format));
 }
 
 void sg_memory_layer_init(SgMemoryLayer *memory, int width, int height, SgFormat format,

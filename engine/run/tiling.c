@@ -140,10 +140,9 @@ static void read_input(uint8_t *host, const SgLayer *layer, SgPixels pixels, SgP
         left.rect.y == rect.y && left.rect.height == rect.height && overlap.x == rect.x;
     const int known = is_beside ? overlap.width : 0;
 
-    for (gsize row = 0; known && row < (gsize)rect.height; row++)
-        memcpy(host + pixels.offset + row * rect.width * pixel_bytes,
-               host + left.offset + (row * left.rect.width + rect.x - left.rect.x) * pixel_bytes,
-               known * pixel_bytes);
+    if (is_beside)
+        sg_raster_copy((SgRaster){rect, host + pixels.offset, 0},
+                       (SgRaster){left.rect, host + left.offset, 0}, pixel_bytes);
     if (known < rect.width)
         layer->read((SgRect){rect.x + known, rect.y, rect.width - known, rect.height},
                     host + pixels.offset + known * pixel_bytes, rect.width * pixel_bytes,

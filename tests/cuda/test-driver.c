@@ -27,7 +27,7 @@ static SgDevice *new_device(const char *name, guint64 job_pixels)
     return sg_device_new(&settings, job_pixels, NULL);
 }
 
-/* Runs three tiles. The status lasts as long as the device. */
+/* Runs three tiles. */
 static SgDeviceStatus run_job(SgDevice *device)
 {
     g_autoptr(Picture) noisy = new_input(12, 4);

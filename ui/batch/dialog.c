@@ -58,7 +58,7 @@ static void load_preset(GtkComboBox *presets, GimpProcedureConfig *config)
     sg_settings_init(&settings);
     if (name && sg_preset_load(&settings, name, &error)) {
         g_signal_handlers_block_matched(config, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, presets);
-        sg_arguments_write(config, &settings);
+        sg_arguments_write(config, &settings, SG_IN_PRESET);
         g_signal_handlers_unblock_matched(config, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, presets);
     } else if (error) {
         gimp_message(error->message);

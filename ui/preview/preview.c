@@ -16,7 +16,7 @@ typedef struct {
     SgRect area;
     SgRegionJob region;
     SgProfile profile;
-    SgDeviceNews news;
+    SgDeviceStatus status;
     GArray *devices;
     GError *error;
 } Desk;
@@ -49,13 +49,6 @@ struct SgPreview {
 };
 
 static void advance(SgPreview *preview);
-
-static void news_clear(SgDeviceNews *news)
-{
-    g_free(news->name);
-    g_free(news->note);
-    *news = (SgDeviceNews){0};
-}
 
 static const SgCell *keep_cell(SgPreview *preview, SgCell *cell)
 {
@@ -100,7 +93,7 @@ static void update_recipes(SgPreview *preview)
 /* Another device rounds differently, so what the last one made is no longer the result. */
 static void forget_device(SgPreview *preview)
 {
-    news_clear(&preview->state.device);
+    preview->state.device = (SgDeviceStatus){0};
     memset(preview->paces, 0, sizeof preview->paces);
     preview->device_count++;
 }
@@ -122,11 +115,7 @@ static void run_area(SgWorker *worker, gpointer data)
 
 static void ask_device(Desk *desk)
 {
-    SgDeviceStatus status;
-
-    if (sg_device_get_status(desk->device, &status, desk->error ? NULL : &desk->error))
-        desk->news = (SgDeviceNews){g_strdup(status.name), g_strdup(status.note), status.is_gpu,
-                                    status.warn};
+    sg_device_get_status(desk->device, &desk->status, desk->error ? NULL : &desk->error);
 }
 
 static void run_starting(G_GNUC_UNUSED SgWorker *worker, gpointer data)
@@ -154,14 +143,12 @@ static void end_task(gboolean is_cancelled, gpointer data)
     if (!is_cancelled && !preview->state.error)
         preview->state.error = g_steal_pointer(&desk->error);
     g_clear_error(&desk->error);
-    if (desk->news.name && !preview->needs_new_device) {
-        if (preview->state.device.is_gpu && !desk->news.is_gpu)
+    if (desk->status.name && !preview->needs_new_device) {
+        if (preview->state.device.is_gpu && !desk->status.is_gpu)
             forget_device(preview);
-        news_clear(&preview->state.device);
-        preview->state.device = desk->news;
-        desk->news = (SgDeviceNews){0};
+        preview->state.device = desk->status;
     }
-    news_clear(&desk->news);
+    desk->status = (SgDeviceStatus){0};
     if (preview->is_ending)
         return;
     advance(preview);
@@ -335,7 +322,6 @@ SgDevice *sg_preview_end(SgPreview *preview)
         g_clear_pointer(&device, sg_device_free);
     sg_cache_free(preview->cache);
     sg_settings_clear(&preview->settings);
-    news_clear(&preview->state.device);
     g_clear_pointer(&preview->state.devices, g_array_unref);
     g_clear_error(&preview->state.error);
     g_free(preview);

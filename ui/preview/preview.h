@@ -17,20 +17,13 @@ typedef struct {
     gpointer user_data;
 } SgPreviewListener;
 
-/* What the worker last heard from the device. */
-typedef struct {
-    char *name; /* NULL while it starts */
-    char *note; /* as in SgDeviceStatus, like the next two */
-    gboolean is_gpu, warn;
-} SgDeviceNews;
-
 typedef struct {
     const SgProfile *profile; /* NULL while the noise is measured, and after an error */
-    SgDeviceNews device;
-    GArray *devices;         /* SgDeviceEntry; NULL until they are known */
-    GError *error;           /* nothing is computed until the settings change */
-    double progress;         /* the finished share of the view */
-    double expected_seconds; /* for the whole subject; 0 while unknown */
+    SgDeviceStatus device;    /* its name is NULL while it starts */
+    GArray *devices;          /* SgDeviceEntry; NULL until they are known */
+    GError *error;            /* nothing is computed until the settings change */
+    double progress;          /* the finished share of the view */
+    double expected_seconds;  /* for the whole subject; 0 while unknown */
     guint finished_jobs;
 } SgPreviewState;
 

@@ -1,9 +1,5 @@
 #include "ui/preview/region.h"
 
-#include "engine/engine.h"
-
-#include <string.h>
-
 typedef struct {
     SgRegionJob *job;
     SgWorker *worker;
@@ -25,16 +21,9 @@ static void write_to_cells(SgRect rect, const void *changes, gsize stride_bytes,
     const gsize change_bytes = sg_change_bytes(run->layer->format);
 
     for (guint i = 0; i < run->cells->len; i++) {
-        SgCell *cell = run->cells->pdata[i];
-        SgRect whole = sg_cell_rect(run->layer, cell->key.column, cell->key.row);
-        SgRect part = sg_rect_intersect(whole, rect);
-
-        for (int y = part.y; part.width && y < sg_rect_bottom(part); y++)
-            memcpy((guint8 *)cell->data +
-                       ((y - whole.y) * whole.width + part.x - whole.x) * change_bytes,
-                   (const guint8 *)changes + (y - rect.y) * stride_bytes +
-                       (part.x - rect.x) * change_bytes,
-                   part.width * change_bytes);
+        const SgCell *cell = run->cells->pdata[i];
+        SgRaster whole = {sg_cell_rect(run->layer, cell->key.column, cell->key.row), cell->data, 0};
+        sg_raster_copy(whole, (SgRaster){rect, changes, stride_bytes}, change_bytes);
     }
 }
 
