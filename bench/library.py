@@ -33,7 +33,9 @@ class Engine:
         self.device = device
         self.threads = threads
 
-    def denoise(self, pixels: Pixels, **settings: object) -> tuple[Pixels, Report]:
+    def denoise(
+        self, pixels: Pixels, is_linear: bool = False, /, **settings: object
+    ) -> tuple[Pixels, Report]:
         pixels = np.ascontiguousarray(pixels)
         height, width, colors = pixels.shape
         result = pixels.copy()  # touched, so that page faults are not timed
@@ -45,7 +47,7 @@ class Engine:
             ctypes.c_void_p(result.ctypes.data),
             width,
             height,
-            (ctypes.c_int * 4)(SAMPLE_TYPES[pixels.dtype.name], colors, 0, 0),
+            (ctypes.c_int * 4)(SAMPLE_TYPES[pixels.dtype.name], colors, 0, is_linear),
             (ctypes.c_char_p * (len(words) + 1))(*words, None),
             self.threads,
             ctypes.byref(report),
