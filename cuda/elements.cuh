@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
+#include "stages/nlm-math.h"
 #include "stages/tensor-math.h"
 
 #define SG_ELEMENT_KERNEL(stage, function)                                                         \
@@ -17,8 +18,11 @@
 SG_ELEMENT_KERNEL(unpack, sg_unpack_pixel)
 SG_ELEMENT_KERNEL(pack, sg_pack_pixel)
 SG_ELEMENT_KERNEL(shrink, sg_shrink_pixel)
+SG_ELEMENT_KERNEL(fade, sg_fade_pixel)
+SG_ELEMENT_KERNEL(spare, sg_spare_pixel)
 SG_ELEMENT_KERNEL(noise_map, sg_noise_map_point)
 SG_ELEMENT_KERNEL(clear, sg_clear_element)
+SG_ELEMENT_KERNEL(nlm_rim, sg_nlm_rim_square)
 SG_ELEMENT_KERNEL(enter, sg_enter_cell)
 SG_ELEMENT_KERNEL(pool, sg_pool_cell)
 SG_ELEMENT_KERNEL(leave, sg_leave_pixel)

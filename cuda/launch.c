@@ -3,13 +3,15 @@
 #include <glib.h>
 
 static const char *const stage_names[SG_STAGE_COUNT] = {
-    [SG_STAGE_UNPACK] = "unpack",     [SG_STAGE_PACK] = "pack",
-    [SG_STAGE_SHRINK] = "shrink",     [SG_STAGE_GROW] = "grow",
-    [SG_STAGE_CLEAR] = "clear",       [SG_STAGE_NOISE_MAP] = "noise_map",
-    [SG_STAGE_MATCH] = "match",       [SG_STAGE_FILTER] = "filter",
-    [SG_STAGE_RESOLVE] = "resolve",   [SG_STAGE_NLM] = "nlm",
-    [SG_STAGE_ENTER] = "enter",       [SG_STAGE_POOL] = "pool",
-    [SG_STAGE_CONVOLVE] = "convolve", [SG_STAGE_LEAVE] = "leave",
+    [SG_STAGE_UNPACK] = "unpack",   [SG_STAGE_PACK] = "pack",
+    [SG_STAGE_SHRINK] = "shrink",   [SG_STAGE_GROW] = "grow",
+    [SG_STAGE_FADE] = "fade",       [SG_STAGE_SPARE] = "spare",
+    [SG_STAGE_CLEAR] = "clear",     [SG_STAGE_NOISE_MAP] = "noise_map",
+    [SG_STAGE_MATCH] = "match",     [SG_STAGE_FILTER] = "filter",
+    [SG_STAGE_RESOLVE] = "resolve", [SG_STAGE_NLM] = "nlm",
+    [SG_STAGE_NLM_RIM] = "nlm_rim", [SG_STAGE_ENTER] = "enter",
+    [SG_STAGE_POOL] = "pool",       [SG_STAGE_CONVOLVE] = "convolve",
+    [SG_STAGE_LEAVE] = "leave",
 };
 
 /* Blocks of whole warps, each of which computes `width` by `height` of the domain. */

@@ -1,6 +1,7 @@
 /* The table of reference stages, and those that the shared headers define element by element. */
 #include "fallback/reference.h"
 
+#include "stages/nlm-math.h"
 #include "stages/tensor-math.h"
 
 static void grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
@@ -32,6 +33,15 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
         break;
     case SG_STAGE_GROW:
         grow_pixel(memory, &command->grow, x, y);
+        break;
+    case SG_STAGE_FADE:
+        sg_fade_pixel(memory, &command->fade, x, y);
+        break;
+    case SG_STAGE_SPARE:
+        sg_spare_pixel(memory, &command->spare, x, y);
+        break;
+    case SG_STAGE_NLM_RIM:
+        sg_nlm_rim_square(memory, &command->nlm_rim, x, y);
         break;
     case SG_STAGE_NOISE_MAP:
         sg_noise_map_point(memory, &command->noise_map, x, y);
@@ -65,12 +75,15 @@ const SgCpuStages sg_reference_stages = {
         [SG_STAGE_PACK] = run_elements,
         [SG_STAGE_SHRINK] = run_elements,
         [SG_STAGE_GROW] = run_elements,
+        [SG_STAGE_FADE] = run_elements,
+        [SG_STAGE_SPARE] = run_elements,
         [SG_STAGE_NOISE_MAP] = run_elements,
         [SG_STAGE_CLEAR] = run_elements,
         [SG_STAGE_MATCH] = sg_reference_match,
         [SG_STAGE_FILTER] = sg_reference_filter,
         [SG_STAGE_RESOLVE] = sg_reference_resolve,
         [SG_STAGE_NLM] = sg_reference_nlm,
+        [SG_STAGE_NLM_RIM] = run_elements,
         [SG_STAGE_ENTER] = run_elements,
         [SG_STAGE_POOL] = run_elements,
         [SG_STAGE_CONVOLVE] = sg_reference_convolve,

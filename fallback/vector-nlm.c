@@ -228,3 +228,13 @@ void SG_VECTOR(nlm)(const SgWorker *worker, const SgCommand *command, SgRect par
     else
         store_part(worker, args, part, SG_MAX_COLORS);
 }
+
+void SG_VECTOR(nlm_rim)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgNlmRimArgs args = command->nlm_rim;
+
+    for (int y = part.y; y < sg_rect_bottom(part); y++) {
+        for (int x = part.x; x < sg_rect_right(part); x++)
+            sg_nlm_rim_square(worker->memory, &args, x, y);
+    }
+}

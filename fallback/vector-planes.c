@@ -83,6 +83,26 @@ void SG_VECTOR(grow)(const SgWorker *worker, const SgCommand *command, SgRect pa
     }
 }
 
+void SG_VECTOR(fade)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgFadeArgs args = command->fade;
+
+    for (int y = part.y; y < sg_rect_bottom(part); y++) {
+        for (int x = part.x; x < sg_rect_right(part); x++)
+            sg_fade_pixel(worker->memory, &args, x, y);
+    }
+}
+
+void SG_VECTOR(spare)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgSpareArgs args = command->spare;
+
+    for (int y = part.y; y < sg_rect_bottom(part); y++) {
+        for (int x = part.x; x < sg_rect_right(part); x++)
+            sg_spare_pixel(worker->memory, &args, x, y);
+    }
+}
+
 void SG_VECTOR(noise_map)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
     const SgNoiseMapArgs *args = &command->noise_map;

@@ -44,10 +44,10 @@ void sg_noise_choose(SgNoise *noise, const SgSettings *settings, const Babl *sou
 
     /* The image may have been converted since the profile was stored. Another encoding can be
      * undone; gray and RGB have different noise. */
-    noise->is_known = read_profile(&noise->profile, settings);
-    if (noise->is_known)
+    noise->is_stored = read_profile(&noise->profile, settings);
+    if (noise->is_stored)
         use_encoding(noise, noise->profile.is_linear);
-    noise->is_known &= sg_profile_check_format(&noise->profile, noise->description, NULL);
+    noise->is_stored &= sg_profile_check_format(&noise->profile, noise->description, NULL);
 
     if (settings->sigma > 0) {
         sg_profile_init_white(&noise->profile, noise->description, settings->sigma);
@@ -57,11 +57,20 @@ void sg_noise_choose(SgNoise *noise, const SgSettings *settings, const Babl *sou
 
 gboolean sg_noise_complete(SgNoise *noise, const SgLayer *layer, GError **error)
 {
-    if (!noise->is_known) {
-        sg_log_debug("Measuring the noise of %d x %d pixels of %s.", layer->width, layer->height,
-                     babl_get_name(noise->format));
-        noise->is_measured = sg_profile_obtain(&noise->profile, &(SgSettings){0}, layer, error);
-        noise->is_known = noise->is_measured;
-    }
-    return noise->is_known;
+    SgProfile measured;
+
+    if (noise->is_known)
+        return TRUE;
+    sg_log_debug("%s of %d x %d pixels of %s.",
+                 noise->is_stored ? "Fitting the stored profile to the places"
+                                  : "Measuring the noise",
+                 layer->width, layer->height, babl_get_name(noise->format));
+    if (!sg_profile_obtain(&measured, &(SgSettings){0}, layer, error))
+        return FALSE;
+    if (noise->is_stored)
+        sg_profile_localize(&noise->profile, &measured);
+    else
+        noise->profile = measured;
+    noise->is_known = noise->is_measured = TRUE;
+    return TRUE;
 }

@@ -8,7 +8,8 @@
 typedef struct {
     const Babl *format;
     SgFormat description; /* of `format` */
-    gboolean is_known;    /* otherwise the profile is still to be measured */
+    gboolean is_known;    /* otherwise the layer is still to be measured */
+    gboolean is_stored;   /* that then only localizes the profile */
     gboolean is_measured;
     SgProfile profile;
 } SgNoise;

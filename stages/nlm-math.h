@@ -86,3 +86,85 @@ SG_INLINE void sg_nlm_store(uint8_t *memory, const SgNlmArgs *args, int channels
         *mean = args->earlier_results ? *mean + share * (results[n] - *mean) : results[n];
     }
 }
+
+/* A patch that sticks out of the layer holds a mirror image, and matches little. So at the rim, a
+ * square of pixels shares the weights of one patch that holds it and lies inside the layer. */
+#define SG_NLM_PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
+#define SG_NLM_RIM_SIDE SG_NLM_MAP_STEP
+#define SG_NLM_RIM_AREA (SG_NLM_RIM_SIDE * SG_NLM_RIM_SIDE)
+
+SG_INLINE int sg_nlm_is_at_rim(const SgNlmRimArgs *args, SgRect squares)
+{
+    const SgRect pixels = sg_rect_multiply(squares, SG_NLM_RIM_SIDE);
+
+    return sg_min(sg_min(pixels.x, args->width - sg_rect_right(pixels)),
+                  sg_min(pixels.y, args->height - sg_rect_bottom(pixels))) < SG_NLM_PATCH_RADIUS;
+}
+
+SG_INLINE float sg_nlm_distance(uint8_t *memory, const SgNlmArgs *args, int left, int top, int dx,
+                                int dy)
+{
+    float columns[SG_NLM_PATCH_SIDE] = {0}, distance = 0;
+
+    for (int c = 0; c < args->noisy.channels; c++) {
+        const float *own = sg_at(memory, &args->noisy, c, left, top);
+        const float *other = sg_at(memory, &args->noisy, c, left + dx, top + dy);
+
+        for (int y = 0; y < SG_NLM_PATCH_SIDE; y++) {
+            for (int x = 0; x < SG_NLM_PATCH_SIDE; x++) {
+                float difference = args->channel_scale[c] * (other[x] - own[x]);
+                columns[x] += difference * difference;
+            }
+            own += args->noisy.stride;
+            other += args->noisy.stride;
+        }
+    }
+    for (int x = 0; x < SG_NLM_PATCH_SIDE; x++)
+        distance += columns[x];
+    return distance;
+}
+
+SG_INLINE void sg_nlm_rim_square(uint8_t *memory, const SgNlmRimArgs *rim, int i, int j)
+{
+    const SgRect place = {i, j, 1, 1};
+    if (!sg_nlm_is_at_rim(rim, place))
+        return;
+
+    const SgNlmArgs *args = &rim->nlm;
+    const SgRect square =
+        sg_rect_intersect(sg_rect_multiply(place, SG_NLM_RIM_SIDE), args->output.rect);
+    const int last_x = rim->width - SG_NLM_PATCH_SIDE, last_y = rim->height - SG_NLM_PATCH_SIDE;
+    const int left = sg_min(sg_max(i * SG_NLM_RIM_SIDE - 1, 0), last_x);
+    const int top = sg_min(sg_max(j * SG_NLM_RIM_SIDE - 1, 0), last_y);
+    const int first = sg_nlm_first_written(args->noisy.channels), radius = args->radius;
+    const float slope = sg_nlm_slope(memory, args, 2 * i, 2 * j);
+    /* A quad adds up the weights of four patches. */
+    float sums[SG_MAX_COLORS][SG_NLM_RIM_AREA] = {{0}}, total = 0, own = SG_NLM_MIN_OWN_WEIGHT / 4;
+
+    for (int dy = sg_max(-radius, -top); dy <= sg_min(radius, last_y - top); dy++) {
+        for (int dx = sg_max(-radius, -left); dx <= sg_min(radius, last_x - left); dx++) {
+            const float weight = sg_nlm_weight(sg_nlm_distance(memory, args, left, top, dx, dy),
+                                               slope, sg_nlm_offset(memory, args, dx, dy));
+            total += weight;
+            own = weight > own ? weight : own;
+            for (int c = first; c < args->noisy.channels; c++) {
+                for (int y = 0; y < square.height; y++) {
+                    const float *row =
+                        sg_at(memory, &args->noisy, c, square.x + dx, square.y + y + dy);
+                    for (int x = 0; x < square.width; x++)
+                        sums[c][y * SG_NLM_RIM_SIDE + x] += weight * row[x];
+                }
+            }
+        }
+    }
+    for (int c = first; c < args->noisy.channels; c++) {
+        const float gain = args->channel_scale[c] > 0 ? 1 / (total + own) : 0;
+
+        for (int n = 0; n < square.width * square.height; n++) {
+            const int x = n % square.width, y = n / square.width;
+            const float noisy = sg_get(memory, &args->noisy, c, square.x + x, square.y + y);
+            *sg_at(memory, &args->output, c, square.x + x, square.y + y) =
+                noisy + gain * (sums[c][y * SG_NLM_RIM_SIDE + x] - total * noisy);
+        }
+    }
+}

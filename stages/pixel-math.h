@@ -99,6 +99,13 @@ SG_INLINE void sg_add_to_sample(const void *from, void *to, SgSampleType type, i
     }
 }
 
+SG_INLINE void sg_to_opponent(float red, float green, float blue, float opponent[SG_MAX_COLORS])
+{
+    opponent[0] = (red + green + blue) * SG_LUMA_GAIN;
+    opponent[1] = (red - blue) * SG_RED_BLUE_GAIN;
+    opponent[2] = ((red - green) + (blue - green)) * SG_GREEN_GAIN;
+}
+
 /* Returns 0 for a missing pixel: one that is fully transparent or not a usable number. */
 SG_INLINE int sg_load_opponent(const void *pixel, SgFormat format, float opponent[SG_MAX_COLORS])
 {
@@ -111,9 +118,7 @@ SG_INLINE int sg_load_opponent(const void *pixel, SgFormat format, float opponen
         float green = sg_load_sample(pixel, format.type, 1);
         float blue = sg_load_sample(pixel, format.type, 2);
         magnitude += fabsf(green) + fabsf(blue);
-        opponent[0] = (red + green + blue) * SG_LUMA_GAIN;
-        opponent[1] = (red - blue) * SG_RED_BLUE_GAIN;
-        opponent[2] = ((red - green) + (blue - green)) * SG_GREEN_GAIN;
+        sg_to_opponent(red, green, blue, opponent);
     }
     float alpha = format.has_alpha ? sg_load_sample(pixel, format.type, format.colors) : 1;
     return (magnitude < SG_MAX_VALUE) & (alpha > 0);

@@ -58,6 +58,24 @@ SG_INLINE float sg_level_at(const SgLevels *levels, int channel, float brightnes
     return deviation[above - 1] + along * (deviation[above] - deviation[above - 1]);
 }
 
+/* Linear between the cells' centres, and constant beyond the outer ones. Pixel n reaches from n to
+ * n + 1. */
+SG_INLINE float sg_gain_at(const uint8_t *memory, const SgGainMap *map, float x, float y)
+{
+    if (map->columns == 0)
+        return 1;
+
+    const float across = sg_clamp(x * map->cells_per_px - 0.5F, 0, (float)(map->columns - 1));
+    const float down = sg_clamp(y * map->cells_per_px - 0.5F, 0, (float)(map->rows - 1));
+    const int left = (int)across, right = sg_min(left + 1, map->columns - 1), top = (int)down;
+    const float *upper = (const float *)(memory + map->values) + (size_t)top * map->columns;
+    const float *lower = top + 1 < map->rows ? upper + map->columns : upper;
+    const float above = upper[left] + (across - (float)left) * (upper[right] - upper[left]);
+    const float below = lower[left] + (across - (float)left) * (lower[right] - lower[left]);
+
+    return above + (down - (float)top) * (below - above);
+}
+
 /* Beside a lamp in linear data, the mean's noise would drown the dark side of the edge. So a window
  * gets at most this many times the deviation of its darkest quarter. */
 #define SG_MAX_WINDOW_CONTRAST 3.0F
@@ -73,10 +91,14 @@ SG_INLINE void sg_noise_map_store(uint8_t *memory, const SgNoiseMapArgs *args, i
         least = quarters[q] < least ? quarters[q] : least;
     float mean = sg_brightness(sum / SG_PATCH_AREA, args->colors);
     float darkest = sg_brightness(4 * least / SG_PATCH_AREA, args->colors);
-    for (int c = 0; c < args->map.channels; c++)
-        *sg_at(memory, &args->map, c, i, j) =
-            sg_clamp(sg_level_at(&args->levels, c, mean), 0,
-                     SG_MAX_WINDOW_CONTRAST * sg_level_at(&args->levels, c, darkest));
+    const int to_centre = args->shift + SG_QUARTER_SIDE;
+    float gain = sg_gain_at(memory, &args->gains, (float)(i * args->step + to_centre),
+                            (float)(j * args->step + to_centre));
+    for (int c = 0; c < args->map.channels; c++) {
+        float level = sg_clamp(sg_level_at(&args->levels, c, mean), 0,
+                               SG_MAX_WINDOW_CONTRAST * sg_level_at(&args->levels, c, darkest));
+        *sg_at(memory, &args->map, c, i, j) = sg_clamp(gain * level, args->least[c], args->most[c]);
+    }
 }
 
 SG_INLINE void sg_noise_map_point(uint8_t *memory, const SgNoiseMapArgs *args, int i, int j)
@@ -92,6 +114,55 @@ SG_INLINE void sg_noise_map_point(uint8_t *memory, const SgNoiseMapArgs *args, i
         }
     }
     sg_noise_map_store(memory, args, i, j, quarters);
+}
+
+SG_INLINE void sg_fade_pixel(uint8_t *memory, const SgFadeArgs *args, int x, int y)
+{
+    for (int c = 0; c < args->output.channels; c++) {
+        float noisy = sg_get(memory, &args->noisy, c, x, y);
+        float change = *sg_at(memory, &args->denoised, c, x, y) - noisy;
+        *sg_at(memory, &args->output, c, x, y) = noisy + args->share * change;
+    }
+}
+
+#define SG_SPARE_RADIUS 2 /* of the window in which the changes' power is taken */
+
+SG_INLINE void sg_stored_changes(uint8_t *memory, const SgSpareArgs *args, int x, int y,
+                                 float changes[SG_MAX_COLORS])
+{
+    SgChange change = {{0, 0, 0}, 0};
+
+    for (int c = 0; c < SG_MAX_COLORS; c++)
+        change.opponent[c] =
+            sg_get(memory, &args->denoised, c, x, y) - sg_get(memory, &args->noisy, c, x, y);
+    sg_change_to_samples(change, SG_MAX_COLORS, 0, changes);
+}
+
+/* A change with more than twice the power of the noise does more harm than good. From there on it
+ * fades, and at four times that power a quarter is left, as in Wiener's filter. */
+SG_INLINE void sg_spare_pixel(uint8_t *memory, const SgSpareArgs *args, int x, int y)
+{
+    const SgRect rect = args->denoised.rect;
+    float changes[SG_MAX_COLORS], powers[SG_MAX_COLORS] = {0, 0, 0}, opponent[SG_MAX_COLORS];
+
+    for (int dy = -SG_SPARE_RADIUS; dy <= SG_SPARE_RADIUS; dy++) {
+        for (int dx = -SG_SPARE_RADIUS; dx <= SG_SPARE_RADIUS; dx++) {
+            sg_stored_changes(memory, args, sg_mirror(x + dx, rect.x, rect.width),
+                              sg_mirror(y + dy, rect.y, rect.height), changes);
+            for (int c = 0; c < SG_MAX_COLORS; c++)
+                powers[c] += changes[c] * changes[c];
+        }
+    }
+    sg_stored_changes(memory, args, x, y, changes);
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        float allowed = 2 * args->shares[c] * (powers[0] + powers[1] + powers[2]);
+        float ratio = powers[c] > allowed ? allowed / powers[c] : 1;
+        changes[c] *= ratio * ratio;
+    }
+    sg_to_opponent(changes[0], changes[1], changes[2], opponent);
+    for (int c = 0; c < SG_MAX_COLORS; c++)
+        *sg_at(memory, &args->output, c, x, y) =
+            sg_get(memory, &args->noisy, c, x, y) + opponent[c];
 }
 
 SG_INLINE void sg_clear_element(uint8_t *memory, const SgClearArgs *args, int x, int y)

@@ -41,6 +41,13 @@ SgPlanes sg_program_new_planes(SgProgram *program, SgRect rect, int channels)
     return (SgPlanes){sg_program_allocate(program, bytes), rect, stride, channels};
 }
 
+SgPlanes sg_planes_take(SgPlanes planes, int first, int end)
+{
+    planes.offset += sizeof(float) * first * planes.rect.height * planes.stride;
+    planes.channels = end - first;
+    return planes;
+}
+
 void sg_program_add(SgProgram *program, SgCommand command)
 {
     g_array_append_val(program->commands, command);

@@ -28,4 +28,6 @@ gsize sg_memory_align(gsize bytes);
 uint8_t *sg_memory_align_pointer(uint8_t *pointer);
 SgOffset sg_program_allocate(SgProgram *program, gsize bytes);
 SgPlanes sg_program_new_planes(SgProgram *program, SgRect rect, int channels);
+/* The channels from `first` up to `end`, in the same memory. */
+SgPlanes sg_planes_take(SgPlanes planes, int first, int end);
 void sg_program_add(SgProgram *program, SgCommand command);

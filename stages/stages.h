@@ -51,6 +51,14 @@ typedef struct {
     float deviation[SG_MAX_COLORS][SG_MAX_LEVEL_POINTS];
 } SgLevels;
 
+/* Factors on those deviations, by place: square cells from the origin, each with the value at its
+ * centre. Read them with sg_gain_at(). */
+typedef struct {
+    SgOffset values;   /* float[rows][columns] */
+    int columns, rows; /* 0 for a gain of 1 everywhere */
+    float cells_per_px;
+} SgGainMap;
+
 /* Where BM3D's patches lie. Reference patch (i, j) has its corner at (i * step, j * step). */
 typedef struct {
     int step;
@@ -97,7 +105,21 @@ typedef struct {
     int step, shift;
     int colors; /* of the layer, whose luma is the guide's first channel */
     SgLevels levels;
+    SgGainMap gains;
+    float least[SG_MAX_COLORS], most[SG_MAX_COLORS]; /* the map's bounds */
 } SgNoiseMapArgs;
+
+/* Applies `share` of the change from `noisy` to `denoised`, in all channels of the output. */
+typedef struct {
+    SgPlanes noisy, denoised, output; /* the last two may be the same */
+    float share;
+} SgFadeArgs;
+
+/* Takes back what red, green or blue has changed beyond its share of the noise. */
+typedef struct {
+    SgPlanes noisy, denoised, output;
+    float shares[SG_MAX_COLORS]; /* of the variance, where a third is even; 1 sets no limit */
+} SgSpareArgs;
 
 typedef struct {
     SgPlanes planes;
@@ -152,6 +174,13 @@ typedef struct {
     int earlier_results;                /* `output` holds their mean, which this one joins */
 } SgNlmArgs;
 
+/* Redoes NLM along the layer's edges, with patches that lie inside the layer. Domain: squares of
+ * SG_NLM_MAP_STEP pixels. */
+typedef struct {
+    SgNlmArgs nlm;
+    int width, height; /* of the layer; at least a patch */
+} SgNlmRimArgs;
+
 typedef enum {
     SG_PRECISION_FLOAT,
     SG_PRECISION_HALF,
@@ -171,6 +200,7 @@ typedef struct {
     SgPlanes noisy, level_map;
     SgTensor output;
     SgLevels levels;
+    SgGainMap gains;
     int cell;    /* pixels a side: 1 or 2 */
     float scale; /* a power of two, for the input and the map */
 } SgEnterArgs;
@@ -212,12 +242,15 @@ typedef enum {
     SG_STAGE_PACK,
     SG_STAGE_SHRINK,
     SG_STAGE_GROW,
+    SG_STAGE_FADE,
+    SG_STAGE_SPARE,
     SG_STAGE_NOISE_MAP,
     SG_STAGE_CLEAR,
     SG_STAGE_MATCH,
     SG_STAGE_FILTER,
     SG_STAGE_RESOLVE,
     SG_STAGE_NLM,
+    SG_STAGE_NLM_RIM,
     SG_STAGE_ENTER,
     SG_STAGE_POOL,
     SG_STAGE_CONVOLVE,
@@ -233,12 +266,15 @@ typedef struct {
         SgPackArgs pack;
         SgShrinkArgs shrink;
         SgGrowArgs grow;
+        SgFadeArgs fade;
+        SgSpareArgs spare;
         SgNoiseMapArgs noise_map;
         SgClearArgs clear;
         SgMatchArgs match;
         SgFilterArgs filter;
         SgResolveArgs resolve;
         SgNlmArgs nlm;
+        SgNlmRimArgs nlm_rim;
         SgEnterArgs enter;
         SgPoolArgs pool;
         SgConvolveArgs convolve;

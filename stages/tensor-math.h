@@ -140,8 +140,10 @@ SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int
             values[c * area + k] =
                 gain * sg_read(memory, &args->noisy, c, i * cell + k % cell, j * cell + k / cell);
     }
-    float luma = sg_level_at(&args->levels, 0, guide[0] * SG_LUMA_GAIN);
-    float chroma = sg_level_at(&args->levels, 1, guide[0] * SG_LUMA_GAIN);
+    float local = sg_gain_at(memory, &args->gains, ((float)i + 0.5F) * (float)cell,
+                             ((float)j + 0.5F) * (float)cell);
+    float luma = local * sg_level_at(&args->levels, 0, guide[0] * SG_LUMA_GAIN);
+    float chroma = local * sg_level_at(&args->levels, 1, guide[0] * SG_LUMA_GAIN);
     float length = sqrtf(guide[0] * guide[0] + guide[1] * guide[1] + guide[2] * guide[2]);
 
     *sg_at(memory, &args->level_map, 0, i, j) = luma * args->scale;

@@ -111,53 +111,67 @@ static SgRect input_rect(const SgScale *scale, SgRect output)
     return sg_rect_grow(output, pass_halo(search_for(scale, 0)) + pass_halo(search_for(scale, 1)));
 }
 
-/* The last corner along a side: the first on the grid whose patch reaches the edge. */
-static int last_reference(int length, int step)
+/* Along one side, a run of references. Their corners lie at multiples of the step once the planes
+ * have moved by `shift`. */
+typedef struct {
+    int first, last;
+    int shift;
+    int last_corner; /* of any patch, after the move */
+} Run;
+
+/* A patch that sticks out of the layer holds a mirror image, and matches little. So the picture
+ * itself gets a second run, of one reference that ends on the edge. Returns how many there are. */
+static int find_runs(int length, int step, int scale, Run runs[2])
 {
-    return sg_divide_up(MAX(length - SG_PATCH, 0), step) * step;
+    const int least_corner = 3; /* so that the smallest layer offers 4 x 4 patches: a full group */
+    const int corner = MAX(length - SG_PATCH, 0), last = sg_divide_up(corner, step);
+    const int shift = last * step - corner;
+
+    if (shift == 0 || scale > 0 || corner < least_corner) {
+        runs[0] = (Run){.last = last, .last_corner = MAX(last * step, least_corner)};
+        return 1;
+    }
+    runs[0] = (Run){.last = last - 1, .last_corner = corner};
+    runs[1] = (Run){.first = last, .last = last, .shift = shift, .last_corner = last * step};
+    return 2;
 }
 
-/* The references that can add to `output`. */
-static SgPatchGrid new_grid(SgProgram *program, const SgScale *scale, Search search, SgRect output)
+/* Those of the runs that can add to `output`, which has moved with them. */
+static SgRect find_references(Search search, Run across, Run down, SgRect output)
 {
-    const int least_last = 3; /* so that the smallest layer offers 4 x 4 patches: a full group */
-    int step = search.step;
-    int last_x = last_reference(scale->layer.width, step);
-    int last_y = last_reference(scale->layer.height, step);
-    SgRect reach = sg_rect_grow(output, search.radius);
-    SgRect references = sg_rect_between(sg_divide_up(MAX(reach.x - SG_PATCH + 1, 0), step),
-                                        sg_divide_up(MAX(reach.y - SG_PATCH + 1, 0), step),
-                                        MIN(sg_rect_right(reach) - 1, last_x) / step + 1,
-                                        MIN(sg_rect_bottom(reach) - 1, last_y) / step + 1);
-    gsize bytes = sg_rect_area(references) * search.group * sizeof(SgMatch);
+    const SgRect reach = sg_rect_grow(output, search.radius);
+    const int step = search.step;
 
-    g_assert(7 * step + SG_PATCH + 2 * search.radius <= SG_MAX_REACH);
-    return (SgPatchGrid){.step = step,
-                         .radius = search.radius,
-                         .group = search.group,
-                         .last_x = MAX(last_x, least_last),
-                         .last_y = MAX(last_y, least_last),
-                         .references = references,
-                         .matches = sg_program_allocate(program, bytes)};
+    return sg_rect_intersect(
+        sg_rect_between(sg_divide_up(MAX(reach.x - SG_PATCH + 1, 0), step),
+                        sg_divide_up(MAX(reach.y - SG_PATCH + 1, 0), step),
+                        (sg_rect_right(reach) - 1) / step + 1,
+                        (sg_rect_bottom(reach) - 1) / step + 1),
+        sg_rect_between(across.first, down.first, across.last + 1, down.last + 1));
 }
 
-/* Applies the sliders, and keeps each channel within the range that the integer sums can hold. */
-static void assume_levels(const SgScale *scale, SgLevels *levels, float unit[SG_MAX_COLORS])
+/* Applies the strength, and keeps each channel within the range that the integer sums can hold. */
+static void assume_levels(const SgScale *scale, SgNoiseMapArgs *map, float unit[SG_MAX_COLORS])
 {
-    *levels = scale->levels;
+    map->levels = scale->levels;
+    map->gains = scale->gains;
     for (int c = 0; c < scale->profile->colors; c++) {
-        float *deviation = levels->deviation[c];
+        float *deviation = map->levels.deviation[c];
         float lowest = G_MAXFLOAT, highest = 0;
 
-        for (int i = 0; i < levels->count; i++) {
-            deviation[i] *= scale->strength[c];
+        for (int i = 0; i < map->levels.count; i++) {
+            deviation[i] *= scale->strength;
             highest = MAX(highest, deviation[i]);
             if (deviation[i] >= SG_MIN_DEVIATION)
                 lowest = MIN(lowest, deviation[i]);
         }
-        unit[c] = highest < SG_MIN_DEVIATION ? 1 : MIN(highest, lowest * SG_MAX_LEVEL_RANGE);
-        for (int i = 0; i < levels->count; i++)
-            deviation[i] = highest < SG_MIN_DEVIATION ? 0 : CLAMP(deviation[i], lowest, unit[c]);
+        unit[c] = 1;
+        if (highest < SG_MIN_DEVIATION)
+            continue; /* the map's bounds stay 0 */
+        unit[c] = map->most[c] = MIN(highest * scale->highest_gain, lowest * SG_MAX_LEVEL_RANGE);
+        map->least[c] = unit[c] / SG_MAX_LEVEL_RANGE;
+        for (int i = 0; i < map->levels.count; i++)
+            deviation[i] = MAX(deviation[i], lowest);
     }
 }
 
@@ -168,47 +182,75 @@ static SgPlanes new_sums(SgProgram *program, SgRect rect, int channels)
     return sums;
 }
 
+/* Adds the groups of these runs to the filter's sums. */
+static void record_groups(SgProgram *program, const SgScale *scale, Run across, Run down,
+                          SgNoiseMapArgs map, SgFilterArgs filter)
+{
+    const Search search = search_for(scale, filter.wiener);
+    SgPlanes *moved[] = {&filter.noisy, &filter.pilot, &filter.removed, &filter.weights};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(moved); i++) {
+        moved[i]->rect.x += across.shift;
+        moved[i]->rect.y += down.shift;
+    }
+
+    const SgRect references = find_references(search, across, down, filter.removed.rect);
+    const gsize bytes = sg_rect_area(references) * search.group * sizeof(SgMatch);
+    if (bytes == 0)
+        return;
+    g_assert(7 * search.step + SG_PATCH + 2 * search.radius <= SG_MAX_REACH);
+    filter.grid = (SgPatchGrid){.step = search.step,
+                                .radius = search.radius,
+                                .group = search.group,
+                                .last_x = across.last_corner,
+                                .last_y = down.last_corner,
+                                .references = references,
+                                .matches = sg_program_allocate(program, bytes)};
+    map.guide = filter.pilot;
+    map.map = filter.noise_map = sg_program_new_planes(program, references, filter.noisy.channels);
+
+    SgOffset penalties =
+        offsetof(Tables, penalties) + filter.wiener * sizeof((Tables *)NULL)->penalties[0];
+    SgMatchArgs match = {map.guide, map.map, filter.grid, scale->tables + penalties};
+
+    sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, references, .noise_map = map});
+    sg_program_add(program, (SgCommand){SG_STAGE_MATCH, references, .match = match});
+    sg_program_add(program, (SgCommand){SG_STAGE_FILTER, references, .filter = filter});
+}
+
 /* Returns the filter's arguments, whose sums cover `output`. */
 static SgFilterArgs record_pass(SgProgram *program, const SgScale *scale, int pass, SgPlanes noisy,
                                 SgPlanes guide, SgRect output)
 {
-    SgPatchGrid grid = new_grid(program, scale, search_for(scale, pass), output);
+    const int step = search_for(scale, pass).step;
     SgRect corners = sg_rect_between(output.x - SG_PATCH + 1, output.y - SG_PATCH + 1,
                                      sg_rect_right(output), sg_rect_bottom(output));
-    SgNoiseMapArgs map = {.guide = guide, .colors = scale->profile->colors, .step = grid.step};
-    SgFilterArgs filter = {.noisy = noisy, .pilot = guide, .grid = grid, .wiener = pass > 0};
+    SgNoiseMapArgs map = {.colors = scale->profile->colors, .step = step};
+    SgFilterArgs filter = {.noisy = noisy, .pilot = guide, .wiener = pass > 0};
+    Run across[2], down[2];
+    const int columns = find_runs(scale->layer.width, step, scale->index, across);
+    const int rows = find_runs(scale->layer.height, step, scale->index, down);
 
-    assume_levels(scale, &map.levels, filter.unit);
-    map.map = filter.noise_map = sg_program_new_planes(program, grid.references, noisy.channels);
+    assume_levels(scale, &map, filter.unit);
     filter.removed = new_sums(program, output, noisy.channels);
     filter.weights = new_sums(program, corners, noisy.channels);
     filter.covariances = scale->tables + offsetof(Tables, covariances) +
                          pass * sizeof((Tables *)NULL)->covariances[0];
     filter.variance_factor = filter.wiener ? WIENER_CAUTION : THRESHOLD * THRESHOLD;
-
-    SgOffset penalties = offsetof(Tables, penalties) + pass * sizeof((Tables *)NULL)->penalties[0];
-    SgMatchArgs match = {guide, map.map, grid, scale->tables + penalties};
-
-    sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, grid.references, .noise_map = map});
-    sg_program_add(program, (SgCommand){SG_STAGE_MATCH, grid.references, .match = match});
-    sg_program_add(program, (SgCommand){SG_STAGE_FILTER, grid.references, .filter = filter});
+    for (int row = 0; row < rows; row++) {
+        for (int column = 0; column < columns; column++)
+            record_groups(program, scale, across[column], down[row], map, filter);
+    }
     return filter;
-}
-
-static SgPlanes take_channels(SgPlanes planes, int first, int end)
-{
-    planes.offset += sizeof(float) * first * planes.rect.height * planes.stride;
-    planes.channels = end - first;
-    return planes;
 }
 
 static void record_resolve(SgProgram *program, const SgFilterArgs *filter, SgPlanes output,
                            int first, int end)
 {
-    SgResolveArgs args = {.noisy = take_channels(filter->noisy, first, end),
-                          .removed = take_channels(filter->removed, first, end),
-                          .weights = take_channels(filter->weights, first, end),
-                          .output = take_channels(output, first, end)};
+    SgResolveArgs args = {.noisy = sg_planes_take(filter->noisy, first, end),
+                          .removed = sg_planes_take(filter->removed, first, end),
+                          .weights = sg_planes_take(filter->weights, first, end),
+                          .output = sg_planes_take(output, first, end)};
 
     if (first == end)
         return;
@@ -231,7 +273,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
     program->used = mark;
     if (refined > 0) {
         filter =
-            record_pass(program, scale, 1, take_channels(noisy, 0, refined), pilot, output.rect);
+            record_pass(program, scale, 1, sg_planes_take(noisy, 0, refined), pilot, output.rect);
         record_resolve(program, &filter, output, 0, refined);
     }
 }

@@ -13,9 +13,11 @@ typedef struct {
     SgQuality quality;
     SgPrecision precision;
     const SgProfile *profile;
-    SgLevels levels;               /* to assume at this scale */
-    float strength[SG_MAX_COLORS]; /* the sliders: 1 assumes the measured noise */
-    SgOffset tables;               /* where the method's tables lie on the device */
+    SgLevels levels; /* to assume at this scale */
+    SgGainMap gains; /* on those levels */
+    float highest_gain;
+    float strength;  /* 1 or more, also on those levels. Tables must not depend on it */
+    SgOffset tables; /* where the method's tables lie on the device */
 } SgScale;
 
 typedef struct {
@@ -28,7 +30,8 @@ typedef struct {
     /* What the method reads for `output`. It may stick out of the layer, and must not depend on
      * the noise. */
     SgRect (*input_rect)(const SgScale *scale, SgRect output);
-    /* `noisy` covers the input rectangle, as far as that lies inside the layer. */
+    /* `noisy` covers the input rectangle, as far as that lies inside the layer. A method that
+     * uses patches may get the luma alone. */
     void (*record)(SgProgram *program, const SgScale *scale, const void *tables, SgPlanes noisy,
                    SgPlanes output);
 } SgMethod;

@@ -7,7 +7,7 @@
 #include "stages/patch-math.h"
 
 #define SIDE (SG_NLM_MAX_RADIUS + 1)
-#define PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
+#define PATCH_SIDE SG_NLM_PATCH_SIDE
 #define PASSES 2 /* luma, then chroma */
 
 /* Tuned for PSNR: on training photos with simulated noise, then on the sets of bench/run. */
@@ -117,8 +117,7 @@ static void fill_pass(const SgScale *scale, float covariance[][SIDE * SIDE], int
             expected[i] += share[c] * (1 - covariance[c][i] / covariance[c][0]);
     }
     for (int i = 0; i < levels->count; i++)
-        tables->levels.deviation[0][i] =
-            MAX(sqrtf(tables->levels.deviation[0][i]), 1 / SG_MAX_LEVEL_RANGE);
+        tables->levels.deviation[0][i] = sqrtf(tables->levels.deviation[0][i]);
     tables->sharpness =
         total > 0 ? sharpness[pass] * (scale->index > 0 ? COARSE_SHARPENING : 1) : 0;
     fill_offsets(tables, expected);
@@ -135,11 +134,15 @@ static void fill_tables(const SgScale *scale, void *tables)
         fill_pass(scale, covariance, pass, (Tables *)tables + pass);
 }
 
-/* The noise map's windows reach past the patches, but never past a search. */
+/* The noise map's windows reach past the patches, but never past a search. At the rim, a pixel may
+ * lie in a corner of its patch. */
 static SgRect input_rect(const SgScale *scale, SgRect output)
 {
     int radius = MAX(radius_for(scale, 0), radius_for(scale, 1));
-    return sg_nlm_window(sg_rect_divide(output, 2), radius + searches[scale->quality].grids - 1);
+
+    return sg_rect_bounding(
+        sg_nlm_window(sg_rect_divide(output, 2), radius + searches[scale->quality].grids - 1),
+        sg_rect_grow(output, radius + SG_NLM_PATCH_SIDE - 1));
 }
 
 /* The stage knows one grid, so the planes move under it. */
@@ -148,47 +151,67 @@ static SgRect move(SgRect rect, int grid)
     return (SgRect){rect.x + grid, rect.y + grid, rect.width, rect.height};
 }
 
-static void record_pass(SgProgram *program, const SgScale *scale, const Tables *tables, int pass,
-                        SgNlmArgs args)
+/* Returns the stage's arguments. */
+static SgNlmArgs record_pass(SgProgram *program, const SgScale *scale, const Tables *tables,
+                             int pass, SgNlmArgs args)
 {
     const int step = SG_NLM_MAP_STEP;
     const float strength =
-        scale->strength[pass] * (pass && scale->index > 0 ? COARSE_CHROMA_STRENGTH : 1);
+        scale->strength * (pass && scale->index > 0 ? COARSE_CHROMA_STRENGTH : 1);
     const SgRect quads = sg_rect_divide(args.output.rect, 2);
     const SgRect centres = {2 * quads.x, 2 * quads.y, 2 * quads.width + 1, 2 * quads.height + 1};
     const SgRect windows =
         sg_rect_divide(sg_rect_intersect(centres, move(scale->layer, args.earlier_results)), step);
-    SgNoiseMapArgs map = {args.noisy,
-                          sg_program_new_planes(program, windows, 1),
-                          step,
-                          (step - SG_PATCH) / 2,
-                          scale->profile->colors,
-                          tables->levels};
+    SgNoiseMapArgs map = {.guide = args.noisy,
+                          .map = sg_program_new_planes(program, windows, 1),
+                          .step = step,
+                          .shift = (step - SG_PATCH) / 2,
+                          .colors = scale->profile->colors,
+                          .levels = tables->levels,
+                          .gains = scale->gains,
+                          .least = {1 / SG_MAX_LEVEL_RANGE},
+                          .most = {G_MAXFLOAT}};
 
     args.noise_map = map.map;
     args.offsets = scale->tables + pass * sizeof *tables + offsetof(Tables, offsets);
     args.sharpness = tables->sharpness;
     if (pass == 0)
         args.noisy.channels = 1;
-    if (strength >= 1e-3F && tables->sharpness > 0) {
+    if (tables->sharpness > 0) {
         args.radius = radius_for(scale, pass);
         for (int c = 0; c < SG_MAX_COLORS; c++)
             args.channel_scale[c] = tables->channel_scale[c] / strength;
     }
     sg_program_add(program, (SgCommand){SG_STAGE_NOISE_MAP, windows, .noise_map = map});
     sg_program_add(program, (SgCommand){SG_STAGE_NLM, quads, .nlm = args});
+    return args;
+}
+
+static void record_rim(SgProgram *program, const SgScale *scale, SgNlmArgs args)
+{
+    const SgNlmRimArgs rim = {args, scale->layer.width, scale->layer.height};
+    const SgRect squares = sg_rect_divide(args.output.rect, SG_NLM_RIM_SIDE);
+
+    if (MIN(rim.width, rim.height) >= PATCH_SIDE && sg_nlm_is_at_rim(&rim, squares))
+        sg_program_add(program, (SgCommand){SG_STAGE_NLM_RIM, squares, .nlm_rim = rim});
 }
 
 static void record(SgProgram *program, const SgScale *scale, const void *tables, SgPlanes noisy,
                    SgPlanes output)
 {
-    for (int grid = 0; grid < searches[scale->quality].grids; grid++) {
-        SgNlmArgs args = {.noisy = noisy, .output = output, .earlier_results = grid};
+    for (int pass = 0; pass < (noisy.channels == 1 ? 1 : PASSES); pass++) {
+        const Tables *own = (const Tables *)tables + pass;
+        SgNlmArgs args = {.noisy = noisy, .output = output};
+        const SgNlmArgs unmoved = record_pass(program, scale, own, pass, args);
 
-        args.noisy.rect = move(noisy.rect, grid);
-        args.output.rect = move(output.rect, grid);
-        for (int pass = 0; pass < count_passes(scale); pass++)
-            record_pass(program, scale, (const Tables *)tables + pass, pass, args);
+        for (int grid = 1; grid < searches[scale->quality].grids; grid++) {
+            args.noisy.rect = move(noisy.rect, grid);
+            args.output.rect = move(output.rect, grid);
+            args.earlier_results = grid;
+            record_pass(program, scale, own, pass, args);
+        }
+        if (scale->index == 0)
+            record_rim(program, scale, unmoved);
     }
 }
 

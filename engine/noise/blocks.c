@@ -16,6 +16,7 @@ typedef float SgLane __attribute__((vector_size(16), aligned(4)));
 
 typedef struct {
     int width, height;
+    float x, y, pixel_px; /* the first pixel's corner in the layer, and a pixel's side there */
     SgLane pixels[WINDOW][WINDOW];
 } Window;
 
@@ -60,7 +61,8 @@ void sg_average_rings(const float *values, float averages[SG_HALVES][SG_RINGS])
 static void add_block(const Window *window, int left, int top, int colors, SgBlocks *blocks)
 {
     SgLane rows[SG_PATCH][SG_PATCH], squares[SG_PATCH][SG_PATCH], sums[SG_HALVES][SG_RINGS];
-    SgBlock block = {0};
+    SgBlock block = {.x = window->x + window->pixel_px * ((float)left + SG_PATCH / 2.0F),
+                     .y = window->y + window->pixel_px * ((float)top + SG_PATCH / 2.0F)};
 
     for (int y = 0; y < SG_PATCH; y++) {
         memcpy(rows[y], &window->pixels[top + y][left], sizeof rows[y]);
@@ -105,6 +107,9 @@ static void load_window(const SgSampleWindow *from, SgFormat format, Window *win
 
     window->width = from->width;
     window->height = from->height;
+    window->x = (float)from->x;
+    window->y = (float)from->y;
+    window->pixel_px = 1;
     for (int y = 0; y < from->height; y++) {
         for (int x = 0; x < from->width; x++, stored += pixel_bytes) {
             float value[SG_MAX_COLORS];
@@ -129,6 +134,9 @@ static void halve_window(Window *window)
 {
     window->width = window->width / 2 - 1;
     window->height = window->height / 2 - 1;
+    window->x += window->pixel_px;
+    window->y += window->pixel_px;
+    window->pixel_px *= 2;
     for (int y = 0; y < window->height; y++) {
         for (int x = 0; x < window->width; x++) {
             SgLane sum = {0};

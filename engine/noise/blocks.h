@@ -14,6 +14,7 @@
 
 typedef struct {
     float brightness;
+    float x, y;                                       /* its centre in the layer */
     float energy[SG_MAX_COLORS][SG_HALVES][SG_RINGS]; /* the coefficients' mean square */
 } SgBlock;
 

@@ -5,6 +5,8 @@
 #include "engine/noise/estimate.h"
 
 #include "engine/noise/flat.h"
+#include "engine/noise/leveling.h"
+#include "engine/noise/screen.h"
 #include "engine/noise/spectrum.h"
 #include "stages/plane-math.h"
 
@@ -209,13 +211,31 @@ static void place_levels(SgLevels *levels, SgBlocks *blocks)
     }
 }
 
-gboolean sg_estimate_profile(SgProfile *profile, const SgSample *sample, GError **error)
+/* A screen hides the noise at all but the highest frequencies, so take it to be white. */
+static void look_past_screen(SgBlocks blocks[SG_SAMPLE_SCALES])
+{
+    for (SgBlock *block = blocks[0].items; block < blocks[0].items + blocks[0].count; block++) {
+        for (int i = 0; i < SG_MAX_COLORS * SG_HALVES; i++) {
+            float *rings = block->energy[i / SG_HALVES][i % SG_HALVES];
+            for (int r = 0; r < SG_RINGS - 1; r++)
+                rings[r] = rings[SG_RINGS - 1];
+        }
+    }
+    for (int scale = 1; scale < SG_SAMPLE_SCALES; scale++)
+        blocks[scale].count = 0;
+}
+
+gboolean sg_estimate_profile(SgProfile *profile, const SgSample *sample, const SgGains *gains,
+                             GError **error)
 {
     SgBlocks blocks[SG_SAMPLE_SCALES];
     g_autofree void *storage = sg_sample_blocks(sample, blocks, error);
 
     if (!storage)
         return FALSE;
+    sg_level_blocks(blocks, gains);
+    if (sg_is_screened(sample))
+        look_past_screen(blocks);
     sg_profile_init_white(profile, sample->format, 0);
     if (blocks[0].count >= SG_MIN_BLOCKS) {
         place_levels(&profile->levels, &blocks[0]);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "engine/noise/spectrum.h"
+#include "stages/plane-math.h"
 
 #include <math.h>
 
@@ -33,6 +34,28 @@ void sg_profile_normalize(SgProfile *profile, int channel)
         sum += deviation[i];
     }
     profile->typical_deviation[channel] = sum / (float)profile->levels.count;
+}
+
+/* The geometric mean of the luma's ratio, at the brightnesses that `chosen` knows. */
+static float level_ratio(const SgLevels *own, const SgLevels *chosen)
+{
+    float sum = 0;
+
+    for (int i = 0; i < chosen->count; i++)
+        sum += logf((sg_level_at(own, 0, chosen->brightness[i]) + SG_MIN_DEVIATION) /
+                    (sg_level_at(chosen, 0, chosen->brightness[i]) + SG_MIN_DEVIATION));
+    return expf(sum / (float)chosen->count);
+}
+
+void sg_profile_localize(SgProfile *profile, const SgProfile *measured)
+{
+    const gboolean has_network = *profile->network.model_id && *measured->network.model_id;
+
+    profile->gains = measured->gains;
+    sg_gains_rebase(&profile->gains,
+                    has_network ? level_ratio(&measured->network.levels, &profile->network.levels)
+                                : level_ratio(&measured->levels, &profile->levels));
+    memcpy(profile->color_shares, measured->color_shares, sizeof profile->color_shares);
 }
 
 gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GError **error)

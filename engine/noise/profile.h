@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/layer.h"
-#include "stages/stages.h"
+#include "engine/noise/gains.h"
 
 #define SG_SPECTRUM_POINTS 7
 #define SG_MIN_DEVIATION 1e-9F /* below this, a channel counts as free of noise */
@@ -27,6 +27,10 @@ typedef struct {
     float spectrum[SG_MAX_COLORS][SG_SPECTRUM_POINTS];
     float typical_deviation[SG_MAX_COLORS]; /* over the whole layer; white is 1 */
     SgNetworkNoise network;
+
+    /* The rest belongs to one picture. It is measured on each, and no file holds it. */
+    SgGains gains;                     /* on both sets of levels */
+    float color_shares[SG_MAX_COLORS]; /* as in quiet-color.h */
 } SgProfile;
 
 /* White noise of `sigma`, where white is 255. */
@@ -35,6 +39,10 @@ void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma);
 /* Moves a channel's overall strength from its spectrum into its levels, and updates its typical
  * deviation. */
 void sg_profile_normalize(SgProfile *profile, int channel);
+
+/* Gives a stored profile what belongs to one picture, from `measured`, which is that picture's own.
+ * The stored levels still say how much noise there is; the gains only say how places differ. */
+void sg_profile_localize(SgProfile *profile, const SgProfile *measured);
 
 /* Fails if the profile was measured on another kind of layer. */
 gboolean sg_profile_check_format(const SgProfile *profile, SgFormat format, GError **error);

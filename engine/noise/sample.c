@@ -17,6 +17,8 @@ SgSample *sg_sample_read(const SgLayer *layer, GError **error)
     if (!sample)
         return NULL;
     sample->format = layer->format;
+    sample->layer_width = layer->width;
+    sample->layer_height = layer->height;
     sample->count = count;
     for (int i = 0; i < sample->count; i++) {
         /* One window from each run of them in reading order, at an offset that does not repeat. */
@@ -27,7 +29,7 @@ SgSample *sg_sample_read(const SgLayer *layer, GError **error)
             (SgRect){0, 0, layer->width, layer->height});
         gsize stride_bytes = rect.width * sg_pixel_bytes(layer->format);
 
-        sample->windows[i] = (SgSampleWindow){rect.width, rect.height,
+        sample->windows[i] = (SgSampleWindow){rect.x, rect.y, rect.width, rect.height,
                                               (uint8_t *)sample->storage + i * window_bytes};
         layer->read(rect, sample->windows[i].pixels, stride_bytes, layer->user_data);
     }

@@ -7,12 +7,14 @@
 #define SG_MAX_SAMPLE_WINDOWS 96
 
 typedef struct {
+    int x, y;          /* in the layer */
     int width, height; /* smaller at the layer's right and bottom */
     uint8_t *pixels;   /* rows without padding */
 } SgSampleWindow;
 
 typedef struct {
     SgFormat format;
+    int layer_width, layer_height;
     int count;
     SgSampleWindow windows[SG_MAX_SAMPLE_WINDOWS];
     double storage[]; /* of the windows' pixels */

@@ -2,11 +2,14 @@
 
 #include "engine/files/profile-file.h"
 #include "engine/methods/network/estimator.h"
+#include "engine/noise/ceiling.h"
 #include "engine/noise/estimate.h"
+#include "engine/noise/quiet-color.h"
 
 typedef struct {
     SgProfile *profile;
     const SgSample *sample;
+    gboolean is_even; /* someone has said that the layer shows only noise */
     GError *error;
 } Measuring;
 
@@ -22,22 +25,35 @@ static gpointer estimate(gpointer data)
 {
     Measuring *measuring = data;
     SgProfile *profile = measuring->profile;
+    const SgSample *sample = measuring->sample;
+    SgNetworkNoise network;
+    SgGains gains;
 
-    /* In a drawing, the network would find a little noise along the edges. */
-    if (sg_estimate_profile(profile, measuring->sample, &measuring->error) &&
-        profile->typical_deviation[0] + profile->typical_deviation[1] > 0)
-        sg_estimate_network_noise(&profile->network, measuring->sample, &measuring->error);
+    if (!sg_estimate_network_noise(&network, &gains, sample, &measuring->error) ||
+        !sg_estimate_profile(profile, sample, &gains, &measuring->error))
+        return NULL;
+    /* In a drawing, the network finds a little noise along the edges. */
+    if (profile->typical_deviation[0] + profile->typical_deviation[1] > 0) {
+        profile->network = network;
+        profile->gains = gains;
+        sg_measure_color_shares(profile, sample);
+        if (measuring->is_even)
+            sg_profile_overrule_network(profile);
+        else
+            sg_profile_lower_to_network(profile);
+    }
     /* Only what looks nothing like noise drives a fit that far. */
-    if (!measuring->error && !is_in_range(profile))
-        sg_profile_init_white(profile, measuring->sample->format, 0);
+    if (!is_in_range(profile))
+        sg_profile_init_white(profile, sample->format, 0);
     return NULL;
 }
 
-static gboolean measure(SgProfile *profile, const SgLayer *layer, SgChore chore, GError **error)
+static gboolean measure(SgProfile *profile, const SgLayer *layer, gboolean is_even, SgChore chore,
+                        GError **error)
 {
     g_autofree SgSample *sample = sg_sample_read(layer, error);
 
-    Measuring measuring = {profile, sample, NULL};
+    Measuring measuring = {profile, sample, is_even, NULL};
 
     if (!sample)
         return FALSE;
@@ -54,21 +70,42 @@ static gboolean measure(SgProfile *profile, const SgLayer *layer, SgChore chore,
     return !measuring.error;
 }
 
+gboolean sg_profile_measure_even(SgProfile *profile, const SgLayer *area, GError **error)
+{
+    return sg_layer_check(area, error) && measure(profile, area, TRUE, (SgChore){0}, error);
+}
+
+gboolean sg_profile_read_given(SgProfile *profile, const SgSettings *settings, SgFormat format,
+                               GError **error)
+{
+    if (!sg_settings_check(settings, error))
+        return FALSE;
+    if (sg_settings_have_profile(settings))
+        return sg_profile_from_settings(profile, settings, error) &&
+               sg_profile_check_format(profile, format, error);
+    sg_profile_init_white(profile, format, settings->sigma);
+    return TRUE;
+}
+
 gboolean sg_profile_obtain_beside(SgProfile *profile, const SgSettings *settings,
                                   const SgLayer *layer, SgChore chore, GError **error)
 {
-    if (!sg_settings_check(settings, error) || !sg_layer_check(layer, error))
-        return FALSE;
-    if (!sg_settings_have_profile(settings) && settings->sigma == 0)
-        return measure(profile, layer, chore, error);
+    SgProfile measured;
 
-    if (settings->sigma > 0)
-        sg_profile_init_white(profile, layer->format, settings->sigma);
-    else if (!sg_profile_from_settings(profile, settings, error) ||
-             !sg_profile_check_format(profile, layer->format, error))
+    if (!sg_layer_check(layer, error) ||
+        !sg_profile_read_given(profile, settings, layer->format, error))
         return FALSE;
-    if (chore.run)
-        chore.run(chore.data);
+    if (settings->sigma > 0) {
+        if (chore.run)
+            chore.run(chore.data);
+        return TRUE;
+    }
+    if (!measure(&measured, layer, FALSE, chore, error))
+        return FALSE;
+    if (sg_settings_have_profile(settings))
+        sg_profile_localize(profile, &measured);
+    else
+        *profile = measured;
     return TRUE;
 }
 

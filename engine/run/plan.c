@@ -5,6 +5,7 @@
 
 #include "base/allocate.h"
 #include "engine/noise/caution.h"
+#include "engine/noise/quiet-color.h"
 #include "stages/plane-math.h"
 
 /* The coarser result's share in those frequencies. A mean of the two beats either. Tuned
@@ -32,11 +33,18 @@ typedef struct {
     SgRect noisy;
 } ScaleRects;
 
+/* What packing reads. */
+static SgRect packed_rect(const SgPlan *plan, SgRect tile)
+{
+    return grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
+}
+
 static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_SCALES])
 {
     const int last = plan->scale_count - 1;
 
-    rects[0].wanted = grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
+    rects[0].wanted = grow_inside(&plan->scales[0], packed_rect(plan, tile),
+                                  plan->spares_colors ? SG_SPARE_RADIUS : 0);
     for (int s = 1; s <= last; s++)
         rects[s].wanted =
             grow_inside(&plan->scales[s], sg_rect_divide(rects[s - 1].wanted, 2), SG_GROW_RADIUS);
@@ -60,28 +68,56 @@ static SgRect input_rect(const SgTileTask *task, G_GNUC_UNUSED int input, SgRect
     return grow_inside(&plan->scales[0], rects[0].noisy, SG_FILL_RADIUS);
 }
 
-static void record(const SgTileTask *task, SgProgram *program, const SgPixels *inputs,
-                   SgPixels output)
-{
-    const SgPlan *plan = (const SgPlan *)task;
-    const SgPixels pixels = inputs[0];
-    const SgRect tile = output.rect;
+/* One tile's commands in the making. */
+typedef struct {
+    const SgPlan *plan;
+    SgProgram *program;
     ScaleRects rects[SG_MAX_SCALES];
-    SgPlanes noisy[SG_MAX_SCALES] = {0}, denoised[SG_MAX_SCALES] = {0};
+    SgRect packed;
+    SgPlanes noisy[SG_MAX_SCALES];
+} Recording;
 
-    find_rects(plan, tile, rects);
+static void record_pyramid(Recording *tile, SgPixels pixels)
+{
+    SgPlanes *noisy = tile->noisy;
+
+    for (int s = 0; s < tile->plan->scale_count; s++)
+        noisy[s] = sg_program_new_planes(tile->program, tile->rects[s].noisy, pixels.format.colors);
+    sg_program_add(tile->program,
+                   (SgCommand){SG_STAGE_UNPACK, noisy[0].rect, .unpack = {pixels, noisy[0]}});
+    for (int s = 1; s < tile->plan->scale_count; s++)
+        sg_program_add(tile->program, (SgCommand){SG_STAGE_SHRINK, noisy[s].rect,
+                                                  .shrink = {noisy[s - 1], noisy[s], FALSE}});
+}
+
+static SgPlanes record_sparing(const Recording *tile, SgPlanes denoised)
+{
+    SgSpareArgs args = {.noisy = tile->noisy[0],
+                        .denoised = denoised,
+                        .output =
+                            sg_program_new_planes(tile->program, tile->packed, SG_MAX_COLORS)};
+
+    memcpy(args.shares, tile->plan->profile.color_shares, sizeof args.shares);
+    sg_program_add(tile->program, (SgCommand){SG_STAGE_SPARE, tile->packed, .spare = args});
+    return args.output;
+}
+
+/* Denoises the first `channels` at every scale, and returns the finished planes. */
+static SgPlanes record_run(const Recording *tile, float strength, int channels)
+{
+    const SgPlan *plan = tile->plan;
+    const ScaleRects *rects = tile->rects;
+    SgProgram *program = tile->program;
+    SgPlanes denoised[SG_MAX_SCALES] = {0};
+
     for (int s = 0; s < plan->scale_count; s++) {
-        const SgScale *scale = &plan->scales[s];
-        noisy[s] = sg_program_new_planes(program, rects[s].noisy, pixels.format.colors);
-        denoised[s] = sg_program_new_planes(program, rects[s].denoised, pixels.format.colors);
-        if (s == 0)
-            sg_program_add(
-                program, (SgCommand){SG_STAGE_UNPACK, noisy[0].rect, .unpack = {pixels, noisy[0]}});
-        else
-            sg_program_add(program, (SgCommand){SG_STAGE_SHRINK, noisy[s].rect,
-                                                .shrink = {noisy[s - 1], noisy[s], FALSE}});
+        SgScale scale = plan->scales[s];
+
+        scale.strength = strength;
+        denoised[s] = sg_program_new_planes(program, rects[s].denoised, channels);
         gsize mark = program->used;
-        plan->method->record(program, scale, task->tables + scale->tables, noisy[s], denoised[s]);
+        plan->method->record(program, &scale, plan->task.tables + scale.tables,
+                             sg_planes_take(tile->noisy[s], 0, channels), denoised[s]);
         program->used = mark;
     }
     for (int s = plan->scale_count - 1; s > 0; s--) {
@@ -94,16 +130,65 @@ static void record(const SgTileTask *task, SgProgram *program, const SgPixels *i
         sg_program_add(program,
                        (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
     }
-    SgPackArgs pack = {pixels, output, noisy[0], denoised[0], plan->grain, plan->writes_changes};
-    sg_program_add(program, (SgCommand){SG_STAGE_PACK, tile, .pack = pack});
+    return plan->spares_colors ? record_sparing(tile, denoised[0]) : denoised[0];
+}
+
+static void record_fade(const Recording *tile, SgPlanes from, SgPlanes to, int first, int end)
+{
+    SgFadeArgs args = {.noisy = sg_planes_take(tile->noisy[0], first, end),
+                       .denoised = sg_planes_take(from, first, end),
+                       .output = sg_planes_take(to, first, end),
+                       .share = MIN(tile->plan->sliders[first], 1)};
+
+    if (args.share < 1 || from.offset != to.offset)
+        sg_program_add(tile->program, (SgCommand){SG_STAGE_FADE, tile->packed, .fade = args});
+}
+
+/* Up to 1, a slider fades the change. Above, it raises the noise that is assumed. A method's luma
+ * and chroma each depend on the other's level, so each strength gets a run of its own. */
+static SgPlanes record_denoising(const Recording *tile)
+{
+    const SgPlan *plan = tile->plan;
+    const int colors = tile->noisy[0].channels;
+    const float *sliders = plan->sliders;
+    const float luma = MAX(sliders[0], 1);
+    const float chroma = colors > 1 && sliders[1] > 0 ? MAX(sliders[1], 1) : luma;
+    const gboolean can_skip_chroma = plan->method->uses_patches && !plan->spares_colors;
+    const SgPlanes result = record_run(tile, chroma, colors);
+    SgPlanes for_luma = result;
+
+    if (luma != chroma && sliders[0] > 0)
+        for_luma = record_run(tile, luma, can_skip_chroma ? 1 : colors);
+    record_fade(tile, for_luma, result, 0, 1);
+    if (colors > 1)
+        record_fade(tile, result, result, 1, colors);
+    return result;
+}
+
+static void record(const SgTileTask *task, SgProgram *program, const SgPixels *inputs,
+                   SgPixels output)
+{
+    const SgPlan *plan = (const SgPlan *)task;
+    Recording tile = {.plan = plan, .program = program, .packed = packed_rect(plan, output.rect)};
+
+    find_rects(plan, output.rect, tile.rects);
+    record_pyramid(&tile, inputs[0]);
+
+    SgPackArgs pack = {.input = inputs[0],
+                       .output = output,
+                       .noisy = tile.noisy[0],
+                       .denoised = record_denoising(&tile),
+                       .grain = plan->grain,
+                       .writes_changes = plan->writes_changes};
+    sg_program_add(program, (SgCommand){SG_STAGE_PACK, output.rect, .pack = pack});
 }
 
 /* All that needs no noise, which is enough for input_rect(). */
 static void lay_out(SgPlan *plan, const SgSettings *settings, SgRect layer)
 {
-    const float luminance = (float)settings->luminance / 100, color = (float)settings->color / 100;
-
     plan->method = sg_method_get(settings->method);
+    plan->sliders[0] = (float)settings->luminance / 100;
+    plan->sliders[1] = (float)settings->color / 100;
     plan->grain = plan->writes_changes ? 1 : (float)settings->grain / 100;
     plan->scale_count = plan->method->uses_patches ? SG_MAX_SCALES : 1;
     for (int s = 0; s < plan->scale_count; s++)
@@ -111,14 +196,13 @@ static void lay_out(SgPlan *plan, const SgSettings *settings, SgRect layer)
                                     .layer = sg_rect_divide(layer, 1 << s),
                                     .method = settings->method,
                                     .quality = settings->quality,
-                                    .profile = &plan->profile,
-                                    .strength = {luminance, color, color}};
+                                    .profile = &plan->profile};
 }
 
 int sg_halo_px(const SgSettings *settings)
 {
     const int middle = 1 << 12;
-    SgPlan plan = {0};
+    SgPlan plan = {.spares_colors = TRUE};
     int halo = 0;
 
     lay_out(&plan, settings, (SgRect){0, 0, 2 * middle, 2 * middle});
@@ -165,10 +249,17 @@ SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
 
     const SgMethod *method = plan->method;
     plan->profile = method->uses_patches ? sg_cautious_profile(job->profile) : *job->profile;
+    plan->spares_colors = sg_has_quiet_color(job->profile);
+
+    const SgGains *gains = &job->profile->gains;
+    const gsize gain_bytes = sizeof(float) * gains->columns * gains->rows;
+    task->table_bytes = sg_memory_align(gain_bytes); /* they come first */
     for (SgScale *scale = plan->scales; scale < plan->scales + plan->scale_count; scale++) {
         scale->precision = precision;
         scale->levels = method->uses_patches ? sg_cautious_levels(&plan->profile, scale->index)
                                              : plan->profile.levels;
+        scale->gains = sg_gains_map(gains, 0, scale->index);
+        scale->highest_gain = sg_gains_highest(gains);
         scale->tables = task->table_bytes;
         task->table_bytes += sg_memory_align(method->table_bytes(scale));
     }
@@ -176,6 +267,7 @@ SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
     if (!task->tables)
         return NULL;
     memset(task->tables, 0, task->table_bytes);
+    memcpy(task->tables, gains->values, gain_bytes);
     for (int s = 0; s < plan->scale_count; s++)
         method->fill_tables(&plan->scales[s], task->tables + plan->scales[s].tables);
     return g_steal_pointer(&plan);

@@ -11,7 +11,9 @@ typedef struct {
     char *key;                   /* of the settings and the layer */
     SgProfile measured, profile; /* the job's, and the noise to assume */
     const SgMethod *method;
+    float sliders[2]; /* for luma and chroma; 1 removes the noise that was measured */
     float grain;
+    gboolean spares_colors; /* one of red, green and blue is much quieter than the others */
     gboolean writes_changes;
     int scale_count;
     SgScale scales[SG_MAX_SCALES];

@@ -27,7 +27,7 @@ const SgSetting sg_setting_table[] = {
      .label = N_("_Method"),
      .help =
          N_("How noise is told from detail. The adaptive network suits almost everything; BM3D and "
-            "non-local means owe nothing to training; DnCNN is slow without a graphics card"),
+            "non-local means cannot invent any detail; DnCNN is slow without a graphics card"),
      .kind = SG_SETTING_CHOICE,
      .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE,
      .offset = offsetof(SgSettings, method),

@@ -108,10 +108,13 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_stage_checks("cuda", new_backends);
     add_estimate_checks("cuda");
+    add_gain_checks("cuda");
     add_geometry_checks("cuda");
     add_value_checks("cuda");
     add_tone_checks("cuda");
     add_slider_checks("cuda");
+    add_kind_checks("cuda");
+    add_evenness_checks("cuda");
     add_property_checks("cuda");
     add_network_checks("cuda");
     add_for_each_method("agrees-with-cpu", "cuda", check_against_cpu);

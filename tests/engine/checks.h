@@ -4,10 +4,13 @@
 #include "stages/backend.h"
 
 void add_estimate_checks(const char *device);
+void add_gain_checks(const char *device);
 void add_geometry_checks(const char *device);
 void add_value_checks(const char *device);
 void add_tone_checks(const char *device);
 void add_slider_checks(const char *device);
+void add_kind_checks(const char *device);
+void add_evenness_checks(const char *device);
 void add_property_checks(const char *device);
 void add_network_checks(const char *device);
 

@@ -1,12 +1,15 @@
 # What every back end must pass. tests/fallback and tests/cuda run it.
 checks = static_library(
   'checks',
+  'methods/evenness-checks.c',
+  'methods/kind-checks.c',
   'methods/network-checks.c',
   'methods/property-checks.c',
   'methods/slider-checks.c',
   'methods/tone-checks.c',
   'methods/value-checks.c',
   'noise/estimate-checks.c',
+  'noise/gain-checks.c',
   'run/geometry-checks.c',
   stage_checks,
   custom_target(
@@ -42,6 +45,14 @@ test('degenerate', program, suite: 'engine', protocol: 'tap', timeout: 1800)
 
 program = executable('test-tiling', 'run/test-tiling.c', dependencies: [support_dep, stillgrain_dep])
 test('tiling', program, suite: 'engine', protocol: 'tap')
+
+program = executable(
+  'test-release',
+  'files/test-release.c',
+  c_args: '-DFIXTURE="@0@"'.format(meson.current_source_dir() / 'files/release-0.1.0.profile'),
+  dependencies: [support_dep, stillgrain_dep],
+)
+test('release', program, suite: 'engine', protocol: 'tap', timeout: 600)
 
 program = executable('reference', 'settings/reference.c', dependencies: stillgrain_dep)
 test('settings-page', program, args: ['check', files('../../docs/settings.md')], suite: 'docs')

@@ -13,6 +13,8 @@ elif get_option('b_sanitize') != 'none' or meson.is_cross_build()
     'estimate/beside-a-chore',
     'estimate/coarse-noise/bm3d',
     'estimate/drawing',
+    'evenness/quiet-color/nlm',
+    'gains/series/bm3d',
     'geometry/cancel',
     'geometry/odd-sizes',
     'networks',

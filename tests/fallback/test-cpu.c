@@ -51,10 +51,13 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_stage_checks("cpu", new_backends);
     add_estimate_checks("cpu");
+    add_gain_checks("cpu");
     add_geometry_checks("cpu");
     add_value_checks("cpu");
     add_tone_checks("cpu");
     add_slider_checks("cpu");
+    add_kind_checks("cpu");
+    add_evenness_checks("cpu");
     add_property_checks("cpu");
     add_network_checks("cpu");
     add_for_methods(QUICK_METHODS, "repeatable", "cpu", check_thread_counts);

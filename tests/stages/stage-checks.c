@@ -33,7 +33,14 @@ static const Case cases[] = {
     {"bm3d-one-row", "method=bm3d grain=10", 300, 1, 3, SG_SAMPLE_HALF, PHOTO, {0}},
     {"bm3d-checkerboard", "method=bm3d", 37, 41, 3, SG_SAMPLE_U8, CHECKERBOARD, {0}},
     {"bm3d-holes", "method=bm3d grain=70", 45, 33, 3, SG_SAMPLE_FLOAT, HOLES, {0}},
-    {"bm3d-huge", "method=bm3d", 33, 35, 3, SG_SAMPLE_FLOAT, HUGE_VALUES, {0}},
+    {"bm3d-huge",
+     "method=bm3d luminance=150 color=60",
+     33,
+     35,
+     3,
+     SG_SAMPLE_FLOAT,
+     HUGE_VALUES,
+     {0}},
     {"bm3d-tiny", "method=bm3d quality=best", 27, 19, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
     {"nlm-fast", "method=nlm quality=fast color=200", 85, 43, 3, SG_SAMPLE_U8, PHOTO, {0}},
     {"nlm-balanced", "method=nlm", 27, 35, 3, SG_SAMPLE_U16, PHOTO, {0}},
@@ -94,9 +101,17 @@ static Picture *new_input(const Case *test)
     return picture_convert(input, test->type);
 }
 
-/* Coarse noise that follows brightness, so that every table matters. */
-static void set_profile(SgProfile *profile, float white)
+/* Coarse noise that follows brightness and place, so that every table matters. In 16 bits, red is
+ * quiet too. */
+static void set_profile(SgProfile *profile, const Picture *input, float white)
 {
+    SgGains *gains = &profile->gains;
+
+    sg_gains_init(gains, input->width, input->height);
+    for (int i = 0; i < gains->columns * gains->rows; i++)
+        gains->values[i] = 0.6F + 0.15F * (float)(i * 3 % 7);
+    if (input->format.type == SG_SAMPLE_U16)
+        memcpy(profile->color_shares, (float[]){0.09F, 1, 1}, sizeof profile->color_shares);
     profile->levels.count = 3;
     for (int c = 0; c < profile->colors; c++) {
         for (int i = 0; i < profile->levels.count; i++) {
@@ -131,7 +146,7 @@ static void check_in_precision(const Case *test, const GPtrArray *backends, SgPr
     g_autoptr(SgBackend) reference = sg_cpu_backend_new(&sg_reference_stages, 2);
     g_autoptr(Picture) input = new_input(test);
     g_autoptr(Trial) trial = trial_new(input, "%s sigma=1", test->settings);
-    set_profile(&trial->profile, white_of(test->content));
+    set_profile(&trial->profile, input, white_of(test->content));
 
     SgJob job = {&trial->settings, &trial->profile, .layer = &trial->memory.layer};
     g_autoptr(SgPlan) plan = sg_plan_new(&job, precision, NULL);

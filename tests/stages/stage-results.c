@@ -143,6 +143,18 @@ void compare_results(const Comparison *both, const SgCommand *command)
     case SG_STAGE_GROW:
         compare_floats(both, &command->grow.fine, rounding);
         break;
+    case SG_STAGE_FADE:
+        compare_floats(both, &command->fade.output, rounding);
+        break;
+    case SG_STAGE_SPARE:
+        compare_floats(both, &command->spare.output, rounding);
+        break;
+    case SG_STAGE_NLM_RIM: {
+        Comparison pixels = *both;
+        pixels.domain = command->nlm_rim.nlm.output.rect;
+        compare_floats(&pixels, &command->nlm_rim.nlm.output, 10 * rounding);
+        break;
+    }
     case SG_STAGE_NOISE_MAP: {
         Comparison relative = *both; /* NLM's map is in units of the mean noise */
         relative.white =

@@ -4,6 +4,7 @@ support_dep = declare_dependency(
     'color.c',
     'made-up-layer.c',
     'picture.c',
+  'scenes.c',
     'trial.c',
     dependencies: base_dep,
   ),

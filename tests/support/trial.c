@@ -120,19 +120,33 @@ static void run_method_test(gconstpointer data)
         test->test(test->settings);
 }
 
+static void add_for_method(const char *method, const char *path, const char *device,
+                           void (*test)(const char *settings))
+{
+    g_autofree char *full_path = g_strdup_printf("/%s/%s/%s", device, path, method);
+    MethodTest *data = g_new(MethodTest, 1);
+
+    data->test = test;
+    g_snprintf(data->settings, sizeof data->settings, "device=%s method=%s", device, method);
+    g_test_add_data_func_full(full_path, data, run_method_test, g_free);
+}
+
 void add_for_methods(const char *names, const char *path, const char *device,
                      void (*test)(const char *settings))
 {
     for (const SgChoice *method = sg_setting_find("method")->choices; method->name; method++) {
-        if (names && !strstr(names, method->name) && g_str_equal(device, "cpu") && !is_full_run())
-            continue;
-        g_autofree char *full_path = g_strdup_printf("/%s/%s/%s", device, path, method->name);
-        MethodTest *data = g_new(MethodTest, 1);
+        if (!names || strstr(names, method->name) || !g_str_equal(device, "cpu") || is_full_run())
+            add_for_method(method->name, path, device, test);
+    }
+}
 
-        data->test = test;
-        g_snprintf(data->settings, sizeof data->settings, "device=%s method=%s", device,
-                   method->name);
-        g_test_add_data_func_full(full_path, data, run_method_test, g_free);
+void add_promises(const Promise *promises, gsize count, const char *device)
+{
+    for (const Promise *promise = promises; promise < promises + count; promise++) {
+        g_auto(GStrv) methods = g_strsplit(promise->methods, " ", -1);
+
+        for (char **method = methods; *method; method++)
+            add_for_method(*method, promise->path, device, promise->test);
     }
 }
 

@@ -47,3 +47,12 @@ void add_for_methods(const char *names, const char *path, const char *device,
 
 /* Adds `test` below `path` once for each method, with settings such as "device=cpu method=nlm". */
 void add_for_each_method(const char *path, const char *device, void (*test)(const char *settings));
+
+/* A test that only some methods must pass. */
+typedef struct {
+    const char *path;
+    void (*test)(const char *settings);
+    const char *methods; /* their names, with spaces between */
+} Promise;
+
+void add_promises(const Promise *promises, gsize count, const char *device);

@@ -22,16 +22,14 @@ gboolean sg_noise_measure_area(SgProfile *profile, const SgLayer *layer, SgRect 
 {
     Crop crop = {layer, sg_rect_intersect(area, (SgRect){0, 0, layer->width, layer->height})};
     SgLayer cropped = {crop.area.width, crop.area.height, layer->format, read_crop, &crop};
-    g_auto(SgSettings) automatic;
 
-    sg_settings_init(&automatic);
     if (MIN(cropped.width, cropped.height) < SG_MIN_AREA_PX) {
         g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
                     _("That area is too small to measure. Mark at least %d by %d pixels."),
                     SG_MIN_AREA_PX, SG_MIN_AREA_PX);
         return FALSE;
     }
-    if (!sg_profile_obtain(profile, &automatic, &cropped, error))
+    if (!sg_profile_measure_even(profile, &cropped, error))
         return FALSE;
     if (sg_profile_luminance_noise(profile) + sg_profile_color_noise(profile) > 0)
         return TRUE;

@@ -31,7 +31,7 @@ struct SgPreview {
     gboolean is_ending;
 
     SgSettings settings;
-    SgProfile given, measured;
+    SgProfile given, measured, localized; /* the last is the first, fitted to this layer */
     gboolean is_measured, needs_new_device;
     guint device_count; /* 0 before the first settings */
     SgRecipe recipes[SG_METHOD_COUNT];
@@ -66,11 +66,6 @@ static const SgCell *find_cell(SgPreview *preview, SgCellKey key)
     return cell && cell->key.level < key.level
                ? keep_cell(preview, sg_cell_shrink_changes(cell, key.level))
                : cell;
-}
-
-static gboolean is_automatic(const SgSettings *settings)
-{
-    return settings->sigma == 0 && !sg_settings_have_profile(settings);
 }
 
 static void update_recipes(SgPreview *preview)
@@ -272,6 +267,20 @@ static gboolean is_running_region_stale(const SgPreview *preview)
             !sg_rect_area(sg_rect_intersect(preview->running_place, preview->cells_on_view)));
 }
 
+/* NULL while the layer is still to be measured. */
+static const SgProfile *find_profile(SgPreview *preview)
+{
+    if (preview->settings.sigma > 0)
+        return &preview->given;
+    if (!preview->is_measured)
+        return NULL;
+    if (!sg_settings_have_profile(&preview->settings))
+        return &preview->measured;
+    preview->localized = preview->given;
+    sg_profile_localize(&preview->localized, &preview->measured);
+    return &preview->localized;
+}
+
 /* Brings the state up to date, and gives an idle worker the most urgent task. */
 static void advance(SgPreview *preview)
 {
@@ -281,8 +290,8 @@ static void advance(SgPreview *preview)
 
     if (preview->device_count == 0)
         return;
-    if (is_automatic(settings))
-        state->profile = preview->is_measured ? &preview->measured : NULL;
+    if (!state->profile && !state->error)
+        state->profile = find_profile(preview);
     update_recipes(preview);
     if (is_running_region_stale(preview))
         sg_worker_cancel(preview->worker);
@@ -337,12 +346,9 @@ void sg_preview_set_settings(SgPreview *preview, const SgSettings *settings)
         preview->needs_new_device = TRUE;
         forget_device(preview);
     }
-    /* Only measuring reads the layer, so the other sources are quick. */
-    if (!is_automatic(settings))
-        state->profile =
-            sg_profile_obtain(&preview->given, settings, preview->subject->layer, &state->error)
-                ? &preview->given
-                : NULL;
+    state->profile = NULL;
+    sg_profile_read_given(&preview->given, settings, preview->subject->layer->format,
+                          &state->error);
     sg_settings_copy(&preview->settings, settings, SG_EVERYWHERE);
     advance(preview);
 }

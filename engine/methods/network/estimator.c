@@ -10,6 +10,9 @@
 #define MAX_FEATURES (2 * SG_MAX_CHANNELS + 2)
 #define MAX_LOGARITHM 6
 #define TINY 1e-12F
+#define ROUNDS 2         /* of fitting gains and levels in turn */
+#define PRIOR 0.03F      /* the weight of a gain of 1, against the mean confidence */
+#define EVEN_RATIO 1.25F /* the votes on even noise scatter less */
 #define MAX_THREADS 12
 #define WINDOW_VOTES ((gsize)SG_SAMPLE_WINDOW * SG_SAMPLE_WINDOW / PATCH / PATCH)
 
@@ -18,6 +21,8 @@ typedef struct {
     float deviation[2];
     float level_weight, code_weight;
     float code[SG_CODE_SIZE];
+    float x, y; /* the patch's centre in the layer */
+    float gain; /* there, as far as it is known */
 } Vote;
 
 /* One thread's share of the sample. */
@@ -102,7 +107,7 @@ static int pool_features(const Estimator *estimator, int left, int top, float *f
     return count;
 }
 
-static void add_vote(Estimator *estimator, int left, int top)
+static void add_vote(Estimator *estimator, const SgSampleWindow *window, int left, int top)
 {
     Patch patch = describe_patch(estimator, left, top);
     float features[MAX_FEATURES] = {0}, hidden[SG_DENSE_WIDTH], outputs[4 + SG_CODE_SIZE];
@@ -122,7 +127,11 @@ static void add_vote(Estimator *estimator, int left, int top)
     for (int i = 0; i < 4; i++)
         outputs[i] = expf(MAX_LOGARITHM * tanhf(outputs[i] / MAX_LOGARITHM));
 
-    Vote vote = {patch.brightness, {activity * outputs[0], activity * outputs[1]}, 0, 0, {0}};
+    Vote vote = {.brightness = patch.brightness,
+                 .deviation = {activity * outputs[0], activity * outputs[1]},
+                 .x = (float)(window->x + left) + PATCH / 2.0F,
+                 .y = (float)(window->y + top) + PATCH / 2.0F,
+                 .gain = 1};
     if (patch.varies) {
         vote.level_weight = outputs[2] / (vote.deviation[0] + TINY);
         vote.code_weight = outputs[3];
@@ -148,7 +157,7 @@ static void vote_on_window(Estimator *estimator, const SgWorker *worker,
         sg_cpu_run(sg_cpu_stages_get(0), worker, &g_array_index(program->commands, SgCommand, i));
     for (int top = 0; top < rect.height; top += PATCH) {
         for (int left = 0; left < rect.width; left += PATCH)
-            add_vote(estimator, left, top);
+            add_vote(estimator, window, left, top);
     }
 }
 
@@ -201,7 +210,7 @@ static void pool_levels(const Vote *votes, guint count, gboolean has_chroma, SgL
             double weight = votes[i].level_weight / (spread * spread);
             sums[0] += weight * votes[i].deviation[0];
             sums[1] += weight * votes[i].deviation[1];
-            weights += weight;
+            weights += weight * votes[i].gain;
         }
         levels->brightness[k] = (float)(toe * sinh(place));
         levels->deviation[0][k] = (float)(sums[0] / weights);
@@ -209,7 +218,67 @@ static void pool_levels(const Vote *votes, guint count, gboolean has_chroma, SgL
     }
 }
 
-gboolean sg_estimate_network_noise(SgNetworkNoise *noise, const SgSample *sample, GError **error)
+/* A Gaussian along rows or down columns. */
+static void blur_cells(const SgGains *grid, float radius, gboolean is_down, float *values)
+{
+    const int count = grid->columns * grid->rows, reach = (int)(3 * radius);
+    const int step = is_down ? grid->columns : 1, length = is_down ? grid->rows : grid->columns;
+    g_autofree float *from = g_memdup2(values, count * sizeof *values);
+
+    memset(values, 0, count * sizeof *values);
+    for (int shift = -reach; shift <= reach; shift++) {
+        const float tap = expf(-0.5F * powf((float)shift / radius, 2));
+        for (int i = 0; i < count; i++) {
+            if ((unsigned)(i / step % length + shift) < (unsigned)length)
+                values[i] += tap * from[i + shift * step];
+        }
+    }
+}
+
+/* Each cell gets the nearby votes' mean distance from the curve, in log and by their confidence. */
+static void pool_gains(const Vote *votes, guint count, const SgLevels *levels, SgGains *gains)
+{
+    const int cells = gains->columns * gains->rows;
+    const float covered =
+        (float)(count * PATCH * PATCH) / (float)cells / powf((float)gains->cell_px, 2);
+    const float spacing_px = SG_SAMPLE_WINDOW * (1 / sqrtf(MIN(covered, 1)) - 1);
+    const float radius = MAX(1.2F, 0.6F * spacing_px / (float)gains->cell_px);
+    g_autofree float *sums = g_new0(float, cells), *weights = g_new0(float, cells);
+    float total = 0;
+
+    for (const Vote *vote = votes; vote < votes + count; vote++) {
+        const int cell =
+            (int)vote->y / gains->cell_px * gains->columns + (int)vote->x / gains->cell_px;
+        const float deviation = vote->deviation[0] + TINY, weight = vote->level_weight * deviation;
+
+        sums[cell] += weight * logf(deviation / (sg_level_at(levels, 0, vote->brightness) + TINY));
+        weights[cell] += weight;
+        total += weight;
+    }
+    for (int is_down = 0; is_down < 2; is_down++) {
+        blur_cells(gains, radius, is_down, sums);
+        blur_cells(gains, radius, is_down, weights);
+    }
+
+    const float prior = PRIOR * 2 * (float)G_PI * radius * radius * total / (float)cells + TINY;
+    for (int i = 0; i < cells; i++)
+        gains->values[i] =
+            sg_clamp(expf(sums[i] / (weights[i] + prior)), 1 / SG_MAX_GAIN, SG_MAX_GAIN);
+}
+
+static gboolean is_even(const SgGains *gains)
+{
+    const float highest = sg_gains_highest(gains);
+
+    for (int i = 0; i < gains->columns * gains->rows; i++) {
+        if (gains->values[i] * EVEN_RATIO < highest)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean sg_estimate_network_noise(SgNetworkNoise *noise, SgGains *gains, const SgSample *sample,
+                                   GError **error)
 {
     int count = MIN(MIN((int)g_get_num_processors(), MAX_THREADS), sample->count);
     g_autofree SgDense *first = sg_dense_new(&sg_adaptive_model, "estimator.vote.first", TRUE);
@@ -251,10 +320,22 @@ gboolean sg_estimate_network_noise(SgNetworkNoise *noise, const SgSample *sample
         has_chroma |= shares[i].has_chroma;
     }
     *noise = (SgNetworkNoise){0};
+    *gains = (SgGains){0};
     if (vote_count > 0) {
         g_strlcpy(noise->model_id, sg_adaptive_model.id, sizeof noise->model_id);
         pool_code(votes, vote_count, noise->code);
         pool_levels(votes, vote_count, has_chroma, &noise->levels);
+        sg_gains_init(gains, sample->layer_width, sample->layer_height);
+        for (int round = 0; round < ROUNDS; round++) {
+            pool_gains(votes, vote_count, &noise->levels, gains);
+            if (is_even(gains)) {
+                *gains = (SgGains){0};
+                break;
+            }
+            for (Vote *vote = votes; vote < votes + vote_count; vote++)
+                vote->gain = sg_gains_at(gains, vote->x, vote->y);
+            pool_levels(votes, vote_count, has_chroma, &noise->levels);
+        }
     }
     return TRUE;
 }

@@ -5,9 +5,6 @@
 
 #define MIN_AMPLITUDE 0.05F /* below this, a measured spectrum is mostly leakage */
 
-/* The networks were not trained to be told less; weaker settings fade their change instead. */
-#define MIN_STRENGTH 0.5F
-
 /* The loudest noise level is scaled to just under 2 to this power. Half precision then has room
  * for edges 10^5 times higher, and full precision for noise 100 times lower. */
 #define LEVEL_EXPONENT (-7)
@@ -78,7 +75,7 @@ static SgRect input_rect(const SgScale *scale, SgRect output)
     return sg_graph_input_rect(&graph, scale->layer, output);
 }
 
-/* Luma and chroma, with the sliders applied. */
+/* Luma and chroma, with the strength applied. */
 static SgLevels find_levels(const SgScale *scale)
 {
     SgLevels levels = has_own_estimate(scale) ? scale->profile->network.levels : scale->levels;
@@ -89,38 +86,37 @@ static SgLevels find_levels(const SgScale *scale)
             luma[i] *= scale->profile->colors == 1 ? SG_GREY_LUMA : 1;
             chroma[i] = mean_chroma(chroma[i], levels.deviation[2][i]);
         }
-        luma[i] *= MAX(scale->strength[0], MIN_STRENGTH);
-        chroma[i] *= chroma[i] < SG_MIN_DEVIATION ? 0 : MAX(scale->strength[1], MIN_STRENGTH);
+        luma[i] *= scale->strength;
+        chroma[i] *= chroma[i] < SG_MIN_DEVIATION ? 0 : scale->strength;
     }
     return levels;
 }
 
-static float find_value_scale(const SgLevels *levels)
+static float find_value_scale(const SgLevels *levels, float highest_gain)
 {
     float loudest = SG_MIN_DEVIATION;
     int exponent = 0;
 
     for (int i = 0; i < levels->count; i++)
         loudest = fmaxf(loudest, fmaxf(levels->deviation[0][i], levels->deviation[1][i]));
-    (void)frexpf(loudest, &exponent);
+    (void)frexpf(loudest * highest_gain, &exponent);
     return ldexpf(1, LEVEL_EXPONENT - exponent);
 }
 
 static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const void *tables,
                    SgPlanes noisy, SgPlanes output)
 {
-    SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale)};
+    SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale), .gains = scale->gains};
     SgTensor tensors[SG_MAX_NODES];
     SgGraph graph;
 
     init_graph(&graph, scale);
-    enter.scale = find_value_scale(&enter.levels);
+    enter.scale = find_value_scale(&enter.levels, scale->highest_gain);
     sg_graph_record(&graph, program, scale->tables, scale->layer, output.rect, &enter, tensors);
 
     SgLeaveArgs leave = {noisy, enter.level_map, output, tensors[graph.count - 1], enter.cell, {0}};
     for (int c = 0; c < 2; c++)
-        leave.gain[c] = MIN(scale->strength[c] / MIN_STRENGTH, 1) / enter.scale /
-                        (noisy.channels == 1 ? SG_GREY_LUMA : 1);
+        leave.gain[c] = 1 / enter.scale / (noisy.channels == 1 ? SG_GREY_LUMA : 1);
     sg_program_add(program, (SgCommand){SG_STAGE_LEAVE, output.rect, .leave = leave});
 }
 

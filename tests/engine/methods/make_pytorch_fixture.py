@@ -14,8 +14,8 @@ from training.weights import load_network
 CASES = {
     "method=adaptive quality=fast": ("adaptive", 3, 0, Settings("fast")),
     "method=adaptive": ("adaptive", 3, 0, Settings()),
-    "method=adaptive quality=best color=200": ("adaptive", 3, 0, Settings("best", 100, 200)),
-    "method=adaptive luminance=30": ("adaptive", 1, 0, Settings(luminance=30)),
+    "method=adaptive quality=best": ("adaptive", 3, 0, Settings("best")),
+    "method=adaptive luminance=150": ("adaptive", 1, 0, Settings(luminance=150)),
     "method=adaptive sigma=20": ("adaptive", 3, 20, Settings()),
     "method=dncnn sigma=20": ("dncnn", 3, 20, Settings()),
     "method=dncnn sigma=15": ("dncnn", 1, 15, Settings()),

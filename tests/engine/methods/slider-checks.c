@@ -2,6 +2,7 @@
 #include "engine/run/changes.h"
 #include "stages/pixel-math.h"
 #include "tests/engine/checks.h"
+#include "tests/support/scenes.h"
 #include "tests/support/trial.h"
 
 #define SIDE 128
@@ -20,35 +21,75 @@ static Picture *new_flat_noise(void)
     return noisy;
 }
 
+/* The result, with luma and chroma in place of red, green and blue. */
+static Picture *new_opponent_result(const Picture *noisy, const char *settings, const char *more)
+{
+    Picture *result = denoise(noisy, settings, more);
+
+    for (int i = 0; i < result->width * result->height; i++) {
+        float *pixel = picture_at(result, i % result->width, i / result->width);
+        sg_to_opponent(pixel[0], pixel[1], pixel[2], pixel);
+    }
+    return result;
+}
+
 static Left noise_left(const char *settings, const char *more)
 {
     g_autoptr(Picture) noisy = new_flat_noise();
-    g_autoptr(Picture) result = denoise(noisy, settings, more);
+    g_autoptr(Picture) result = new_opponent_result(noisy, settings, more);
 
-    for (int i = 0; i < SIDE * SIDE; i++) {
-        float *pixel = picture_at(result, i % SIDE, i / SIDE), opponent[SG_MAX_COLORS];
-        sg_load_opponent(pixel, result->format, opponent);
-        memcpy(pixel, opponent, sizeof opponent);
-    }
     return (Left){picture_moments(result, picture_bounds(result), 0).deviation / SIGMA,
                   picture_moments(result, picture_bounds(result), 1).deviation / SIGMA};
 }
 
-static void check_luminance_and_color(const char *settings)
+static void check_even_steps(const char *settings)
 {
-    Left usual = noise_left(settings, ""), only_color = noise_left(settings, "luminance=0");
-    Left only_luminance = noise_left(settings, "color=0");
-    /* The networks also judge the noise for themselves. */
-    double at_half = uses_patches(settings) ? 2 : 1.1;
+    const Left usual = noise_left(settings, "");
 
     g_assert_cmpfloat(MAX(usual.luma, usual.chroma), <, 0.2);
-    assert_between(only_color.luma, 0.98, 1.02);
-    g_assert_cmpfloat(only_color.chroma, <, 0.2);
-    assert_between(only_luminance.chroma, 0.98, 1.02);
-    g_assert_cmpfloat(only_luminance.luma, <, 0.2);
-    g_assert_cmpfloat(noise_left(settings, "luminance=50").luma, >, at_half * usual.luma);
-    g_assert_cmpfloat(noise_left(settings, "color=50").chroma, >, at_half * usual.chroma);
-    assert_between(noise_left(settings, "luminance=25 color=25").chroma, 0.3, 1);
+    for (int percent = 0; percent <= 100; percent += 25) {
+        g_autofree char *words = g_strdup_printf("luminance=%d color=%d", percent, 100 - percent);
+        const Left left = noise_left(settings, words);
+
+        g_assert_cmpfloat_with_epsilon(100 * (1 - left.luma) / (1 - usual.luma), percent, 10);
+        g_assert_cmpfloat_with_epsilon(100 * (1 - left.chroma) / (1 - usual.chroma), 100 - percent,
+                                       10);
+    }
+}
+
+/* Told too little, so that there is noise left to remove. */
+static void check_more_removes_more(const char *settings)
+{
+    Left last = noise_left(settings, "sigma=5");
+
+    for (int percent = 150; percent <= 300; percent += 75) {
+        g_autofree char *words = g_strdup_printf("sigma=5 luminance=%d color=%d", percent, percent);
+        const Left left = noise_left(settings, words);
+
+        g_assert_cmpfloat(left.luma, <, last.luma);
+        g_assert_cmpfloat(left.chroma, <, last.chroma);
+        last = left;
+    }
+}
+
+static void check_sliders_are_independent(const char *settings)
+{
+    g_autoptr(Picture) clean = picture_new_photo(96, 64, 3);
+    g_autoptr(Picture) noisy = picture_new_noisy(clean, SIGMA, 1);
+    g_autoptr(Picture) usual = new_opponent_result(noisy, settings, "");
+    const char *const changes[] = {"luminance=40", "luminance=300", "color=40", "color=300"};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(changes); i++) {
+        g_autoptr(Picture) result = new_opponent_result(noisy, settings, changes[i]);
+
+        for (int c = 0; c < 3; c++) {
+            const double moved = picture_error(result, usual, picture_bounds(usual), c);
+            if ((c > 0) == g_str_has_prefix(changes[i], "color"))
+                g_assert_cmpfloat(moved, >, 0.1 * LEVEL);
+            else
+                g_assert_cmpfloat(moved, <, 0.001 * LEVEL);
+        }
+    }
 }
 
 static void check_sigma(const char *settings)
@@ -135,7 +176,10 @@ static void check_better_quality_is_better(const char *settings)
 
 void add_slider_checks(const char *device)
 {
-    add_for_each_method("sliders/luminance-and-color", device, check_luminance_and_color);
+    add_for_each_method("sliders/even-steps", device, check_even_steps);
+    add_promises(&(Promise){"sliders/above-100", check_more_removes_more, "bm3d dncnn nlm"}, 1,
+                 device);
+    add_for_each_method("sliders/independent", device, check_sliders_are_independent);
     add_for_each_method("sliders/sigma", device, check_sigma);
     add_for_each_method("sliders/grain", device, check_grain);
     add_for_each_method("sliders/kept-changes", device, check_kept_changes_give_the_result);

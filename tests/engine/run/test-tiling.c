@@ -50,11 +50,12 @@ static void test_two_inputs(void)
 /* The halo is what some pixel reads, and no pixel reads more. */
 static void check_halo(const char *words)
 {
-    g_autoptr(Picture) pixel = picture_new(1, 1, 1, FALSE);
+    g_autoptr(Picture) pixel = picture_new(1, 1, 3, FALSE);
     g_autoptr(Trial) trial = trial_new(pixel, "%s sigma=5 grain=10", words);
     int farthest = 0;
 
     trial->memory.layer.width = trial->memory.layer.height = 5000;
+    trial->profile.color_shares[0] = 0.1F; /* sparing a quiet colour reaches farthest */
     g_autoptr(SgPlan) plan = sg_plan_new(&trial->job, SG_PRECISION_FLOAT, NULL);
     for (int i = 0; i < 2000; i++) {
         SgRect own = {1000 + i, 3000 - i, 1, 1}, read = plan->task.input_rect(&plan->task, 0, own);

@@ -1,0 +1,90 @@
+#include "engine/noise/leveling.h"
+
+#include "engine/noise/flat.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+/* A gain is blurred over about this many cells, so beside a step it is wrong on both sides. */
+#define BLUR_CELLS 2
+#define MAX_SLOPE 1.4F /* the gain's ratio over that distance; a vignette's is lower */
+
+/* Far below the loud parts of a picture, what is left is rounding and not the same noise. */
+#define MAX_DEPTH 4
+#define LOUD_QUANTILE 0.95
+
+#define MIN_SHARE 0.03 /* of the blocks must remain */
+
+static int compare_floats(gconstpointer a, gconstpointer b)
+{
+    float first = *(const float *)a, second = *(const float *)b;
+    return (first > second) - (first < second);
+}
+
+static float find_loud_gain(const SgGains *gains)
+{
+    const int count = gains->columns * gains->rows;
+    g_autofree float *sorted = g_memdup2(gains->values, count * sizeof(float));
+
+    qsort(sorted, count, sizeof *sorted, compare_floats);
+    return sorted[(int)(LOUD_QUANTILE * (count - 1))];
+}
+
+static gboolean is_sure(const SgGains *gains, int column, int row, float loud)
+{
+    const SgRect around = sg_rect_intersect(sg_rect_grow((SgRect){column, row, 1, 1}, BLUR_CELLS),
+                                            (SgRect){0, 0, gains->columns, gains->rows});
+    const float gain = gains->values[row * gains->columns + column];
+
+    for (int y = around.y; y < sg_rect_bottom(around); y++) {
+        for (int x = around.x; x < sg_rect_right(around); x++) {
+            if (gains->values[y * gains->columns + x] * MAX_SLOPE < gain)
+                return FALSE;
+        }
+    }
+    return gain * MAX_DEPTH >= loud;
+}
+
+static int cell_of(const SgGains *gains, const SgBlock *block)
+{
+    return (int)block->y / gains->cell_px * gains->columns + (int)block->x / gains->cell_px;
+}
+
+static void keep_sure_blocks(SgBlocks blocks[SG_SAMPLE_SCALES], const SgGains *gains)
+{
+    const float loud = find_loud_gain(gains);
+    bool sure[SG_MAX_GAIN_CELLS] = {0};
+    int count = 0;
+
+    for (int i = 0; i < gains->columns * gains->rows; i++)
+        sure[i] = is_sure(gains, i % gains->columns, i / gains->columns, loud);
+    for (int i = 0; i < blocks[0].count; i++)
+        count += sure[cell_of(gains, &blocks[0].items[i])];
+    if (count < MAX(MIN_SHARE * blocks[0].count, SG_MIN_BLOCKS))
+        return;
+    for (SgBlocks *scale = blocks; scale < blocks + SG_SAMPLE_SCALES; scale++) {
+        count = 0;
+        for (int i = 0; i < scale->count; i++) {
+            if (sure[cell_of(gains, &scale->items[i])])
+                scale->items[count++] = scale->items[i];
+        }
+        scale->count = count;
+    }
+}
+
+void sg_level_blocks(SgBlocks blocks[SG_SAMPLE_SCALES], const SgGains *gains)
+{
+    if (gains->columns == 0)
+        return;
+    keep_sure_blocks(blocks, gains);
+    for (SgBlocks *scale = blocks; scale < blocks + SG_SAMPLE_SCALES; scale++) {
+        for (SgBlock *block = scale->items; block < scale->items + scale->count; block++) {
+            const float gain = sg_gains_at(gains, block->x, block->y), factor = 1 / (gain * gain);
+
+            for (int i = 0; i < SG_MAX_COLORS * SG_HALVES; i++) {
+                for (int r = 0; r < SG_RINGS; r++)
+                    block->energy[i / SG_HALVES][i % SG_HALVES][r] *= factor;
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+/* Recognizes a picture that a regular pattern covers, such as a print's halftone screen. It has no
+ * flat part, so its flattest blocks would pass for very strong noise. */
+#pragma once
+
+#include "engine/noise/sample.h"
+
+gboolean sg_is_screened(const SgSample *sample);
