@@ -16,8 +16,9 @@ from library import Pixels
 from pictures import Pair
 from torch import Tensor, nn
 
-from training.networks import layers
+from training.networks import graph
 from training.networks.adaptive import Adaptive
+from training.networks.denoiser import Denoiser, Noise, Packed
 from training.planes import to_opponent
 from training.profiles import white_profile
 from training.weights import load_network
@@ -29,18 +30,18 @@ MODES = {"cuda": ("eager", "cuDNN fused", "compiled"), "cpu": ("eager", "ONNX Ru
 class Layers(nn.Module):
     """A denoiser whose arguments are plain tensors."""
 
-    def __init__(self, denoiser: layers.Denoiser, code: Tensor) -> None:
+    def __init__(self, denoiser: Denoiser, code: Tensor) -> None:
         super().__init__()
         self.denoiser, self.code = denoiser, code
 
-    def forward(self, features: Tensor, level_map: Tensor) -> Tensor:
-        change: Tensor = self.denoiser(layers.Packed(features, level_map), self.code)
+    def forward(self, features: Tensor, unit: Tensor) -> Tensor:
+        change: Tensor = self.denoiser(Packed(features, unit, unit), self.code)
         return change
 
 
-def in_onnx_runtime(network: Layers, features: Tensor, level_map: Tensor) -> Callable[[], object]:
-    inputs = {"features": features.contiguous().numpy(), "levels": level_map.contiguous().numpy()}
-    corner = (features[..., :34, :34].contiguous(), level_map[..., :32, :32].contiguous())
+def in_onnx_runtime(network: Layers, features: Tensor, unit: Tensor) -> Callable[[], object]:
+    inputs = {"features": features.contiguous().numpy(), "unit": unit.contiguous().numpy()}
+    corner = (features[..., :34, :34].contiguous(), unit[..., :32, :32].contiguous())
     model = io.BytesIO()
     sides = {name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in inputs}
     torch.onnx.export(
@@ -73,8 +74,10 @@ class Framework:
         levels, spectrum = white_profile(sigma, pixels.shape[2]).to(image.device)
         kind = torch.float16 if self.device == "cuda" else torch.float32
         planes = to_opponent(image.expand(1, 3, -1, -1))
-        inputs = [tensor.to(kind) for tensor in denoiser.pack(planes, levels)]
-        module = Layers(denoiser, network.spectrum(spectrum).to(kind))
+        noise = Noise(levels, None, network.spectrum(spectrum))
+        packed = denoiser.pack(planes, noise)
+        inputs = [packed.features.to(kind), packed.unit.to(kind)]
+        module = Layers(denoiser, noise.code.to(kind))
         if self.mode == "ONNX Runtime":
             return in_onnx_runtime(module, *inputs)
 
@@ -88,7 +91,7 @@ class Framework:
     def seconds(self, pixels: Pixels, sigma: float, runs: int) -> Seconds:
         torch.backends.cudnn.benchmark = True
         torch.set_num_threads(CORES)
-        layers.FUSED_TYPES = {torch.float16} if self.mode == "cuDNN fused" else set()
+        graph.FUSED_TYPES = {torch.float16} if self.mode == "cuDNN fused" else set()
         run = self.prepare(pixels, sigma)
         (run if self.device == "cuda" else self.prepare(pixels[:WARM_UP_PX, :WARM_UP_PX], sigma))()
         seconds = median_seconds(run, runs)

@@ -25,7 +25,8 @@
 #define SG_CONVOLVE_TILE_HEIGHT 12 /* with 16 the sums spill, and it measured slower */
 #define SG_CONVOLVE_MAX_BLOCKS 4   /* of output channels */
 
-#define SG_HOPPER_TEAMS 3 /* of SG_BLOCK_WARPS */
+#define SG_HOPPER_SHARED_BYTES (227 << 10) /* wider inputs take the other cards' kernel */
+#define SG_HOPPER_TEAMS 3                  /* of SG_BLOCK_WARPS */
 #define SG_HOPPER_STEPS 3 /* whose cells a team holds; with more, the widest weights do not fit */
 
 /* In quads. The outer lanes of a warp only serve their neighbours' sums. */

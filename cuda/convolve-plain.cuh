@@ -19,7 +19,7 @@ SG_KERNEL(sg_convolve, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)
     for (int tap = 0; tap < taps; tap++) {
         int from_x = is_up ? x : is_down ? 2 * x + tap % 2 : x + tap % 3 - 1;
         int from_y = is_up ? y : is_down ? 2 * y + tap / 2 : y + tap / 3 - 1;
-        const float *weights = (const float *)(memory + args->squares) +
+        const float *weights = (const float *)(memory + args->weights) +
                                sg_weight_square(taps, args->input.channels, block, tap, 0);
 
         for (int i = 0;

@@ -84,7 +84,7 @@ SG_INLINE void fetch_square(uint8_t *memory, const SgConvolveArgs *args, int tap
 {
     const int lane = read_lane();
     const SgHalf *from =
-        (const SgHalf *)(memory + args->squares) +
+        (const SgHalf *)(memory + args->weights) +
         sg_weight_square(taps, args->input.channels, output_block, tap, input_block);
 
     sg_copy_async(&square[piece(weight_row(lane / 2), lane % 2)], (const uint4 *)from + lane, true);
@@ -156,25 +156,17 @@ SG_INLINE void start_sums(uint8_t *memory, const SgConvolveArgs *args, const Tar
             }
         });
     }
-    if (!args->level_map.channels)
+    if (!args->biases)
         return;
+    const float4 *biases =
+        (const float4 *)((const float *)(memory + args->biases) + target.first_block * SG_BLOCK);
 #pragma unroll
-    for (int level = 0; level < 2; level++) {
-        const float4 *factors =
-            (const float4 *)((const float *)(memory + args->bias_factors) +
-                             level * args->output.channels + target.first_block * SG_BLOCK) +
-            quarter;
-        for_own_cells(target, [&](int x, int y, bool, int row, int half) {
-            const float value = sg_get(memory, &args->level_map, level, x, y);
+    for (int b = 0; b < BLOCKS; b++) {
+        const float4 four = __ldg(biases + b * SG_BLOCK / 4 + quarter);
+        const float each[] = {four.x, four.y, four.z, four.w};
 #pragma unroll
-            for (int b = 0; b < BLOCKS; b++) {
-                const float4 four = __ldg(factors + b * SG_BLOCK / 4);
-                const float each[] = {four.x, four.y, four.z, four.w};
-#pragma unroll
-                for (int k = 0; k < 4; k++)
-                    sum_at(sums[row][b], half, k) += value * each[k];
-            }
-        });
+        for (int k = 0; k < 2 * ROWS * 4; k++)
+            sum_at(sums[k / 8][b], k / 4 % 2, k % 4) += each[k % 4];
     }
 }
 
@@ -182,9 +174,17 @@ template <int BLOCKS>
 SG_INLINE void store_sums(uint8_t *memory, const SgConvolveArgs *args, const Target &target,
                           Sums<BLOCKS> &sums)
 {
-    const __half2 most = __float2half2_rn(SG_MAX_HALF);
-    const __half2 least = __float2half2_rn(args->relu ? 0 : -SG_MAX_HALF);
+    const float bound = args->level_map.channels ? SG_MAX_FEATURE : SG_MAX_HALF;
+    const __half2 most = __float2half2_rn(bound), least = __float2half2_rn(args->relu ? 0 : -bound);
 
+    if (args->level_map.channels) {
+        for_own_cells(target, [&](int x, int y, bool, int row, int half) {
+            const float factor = __fdividef(1, sg_get(memory, &args->level_map, SG_MAP_UNIT, x, y));
+#pragma unroll
+            for (int k = 0; k < BLOCKS * 4; k++)
+                sum_at(sums[row][k / 4], half, k % 4) *= factor;
+        });
+    }
     for_own_cells(target, [&](int x, int y, bool is_wanted, int row, int half) {
 #pragma unroll
         for (int b = 0; b < BLOCKS; b++) {

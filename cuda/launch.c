@@ -3,15 +3,14 @@
 #include <glib.h>
 
 static const char *const stage_names[SG_STAGE_COUNT] = {
-    [SG_STAGE_UNPACK] = "unpack",   [SG_STAGE_PACK] = "pack",
-    [SG_STAGE_SHRINK] = "shrink",   [SG_STAGE_GROW] = "grow",
-    [SG_STAGE_FADE] = "fade",       [SG_STAGE_SPARE] = "spare",
-    [SG_STAGE_CLEAR] = "clear",     [SG_STAGE_NOISE_MAP] = "noise_map",
-    [SG_STAGE_MATCH] = "match",     [SG_STAGE_FILTER] = "filter",
-    [SG_STAGE_RESOLVE] = "resolve", [SG_STAGE_NLM] = "nlm",
-    [SG_STAGE_NLM_RIM] = "nlm_rim", [SG_STAGE_ENTER] = "enter",
-    [SG_STAGE_POOL] = "pool",       [SG_STAGE_CONVOLVE] = "convolve",
-    [SG_STAGE_LEAVE] = "leave",
+    [SG_STAGE_UNPACK] = "unpack",     [SG_STAGE_PACK] = "pack",
+    [SG_STAGE_SHRINK] = "shrink",     [SG_STAGE_GROW] = "grow",
+    [SG_STAGE_FADE] = "fade",         [SG_STAGE_SPARE] = "spare",
+    [SG_STAGE_CLEAR] = "clear",       [SG_STAGE_NOISE_MAP] = "noise_map",
+    [SG_STAGE_MATCH] = "match",       [SG_STAGE_FILTER] = "filter",
+    [SG_STAGE_RESOLVE] = "resolve",   [SG_STAGE_NLM] = "nlm",
+    [SG_STAGE_NLM_RIM] = "nlm_rim",   [SG_STAGE_ENTER] = "enter",
+    [SG_STAGE_CONVOLVE] = "convolve", [SG_STAGE_LEAVE] = "leave",
 };
 
 /* Blocks of whole warps, each of which computes `width` by `height` of the domain. */
@@ -43,15 +42,18 @@ static SgLaunch launch_on_tensor_cores(const SgCommand *command, int hopper_proc
 
     while (all_blocks % blocks != 0)
         blocks--;
-    if (hopper_processors > 0 && side == 3 && blocks >= 3) {
+
+    const int weight_rows = args->input.channels * 9 * blocks;
+    const int hopper_bytes = (weight_rows + SG_HOPPER_TEAMS * SG_HOPPER_STEPS * cells) * row_bytes;
+    if (hopper_processors > 0 && side == 3 && blocks >= 3 &&
+        hopper_bytes <= SG_HOPPER_SHARED_BYTES) {
         int groups = all_blocks / blocks, tiles = launch.grid[0] * launch.grid[1];
-        int weight_rows = args->input.channels * 9 * blocks;
 
         add_variant(&launch, "hopper", blocks);
         launch.grid[0] = CLAMP(hopper_processors / groups, 1, tiles);
         launch.grid[1] = groups;
         launch.block[1] *= SG_HOPPER_TEAMS;
-        launch.shared_bytes = (weight_rows + SG_HOPPER_TEAMS * SG_HOPPER_STEPS * cells) * row_bytes;
+        launch.shared_bytes = hopper_bytes;
         return launch;
     }
     add_variant(&launch, side == 3 ? "square" : "resample", blocks);

@@ -228,6 +228,7 @@ SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
         .name = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE, "CPU (%d thread, %s)", "CPU (%d threads, %s)", threads),
             threads, stages->name),
+        .network_format = stages->format,
         .tile_px = TILE_PX,
         .budget_bytes = BUDGET_BYTES,
         .reserve = reserve,

@@ -1,7 +1,7 @@
 /* The stages of stages/stages.h as functions for a CPU. */
 #pragma once
 
-#include "stages/stages.h"
+#include "stages/weights.h"
 
 #include <glib.h>
 
@@ -37,8 +37,12 @@ typedef void SgStageFunc(const SgWorker *worker, const SgCommand *command, SgRec
 
 typedef struct {
     const char *name;
+    const SgNetworkFormat *format;
     SgStageFunc *run[SG_STAGE_COUNT];
 } SgCpuStages;
+
+#define SG_WINOGRAD_TAPS 16
+extern const SgNetworkFormat sg_winograd_squares; /* of the vector versions */
 
 /* Plain C that follows the definitions. It is slow, and serves to test the others. */
 extern const SgCpuStages sg_reference_stages;

@@ -41,7 +41,7 @@ foreach isa, entry : instruction_sets
   endforeach
 endforeach
 
-fallback_sources = files('cpu-backend.c', 'cpu-stages.c')
+fallback_sources = files('cpu-backend.c', 'cpu-stages.c', 'winograd.c')
 
 # Only tests link it.
 reference_library = static_library(

@@ -14,7 +14,7 @@ static void add_square(const SgWorker *worker, const SgConvolveArgs *args, SgRec
     const SgPrecision precision = args->input.precision;
     size_t square = sg_weight_square(sg_convolution_taps(args->kind), args->input.channels, block,
                                      tap, input_block);
-    const uint8_t *stored = worker->memory + args->squares + square * sg_precision_bytes(precision);
+    const uint8_t *stored = worker->memory + args->weights + square * sg_precision_bytes(precision);
     float weights[SG_BLOCK][SG_BLOCK];
     Sums *sums = worker->scratch;
 

@@ -49,9 +49,6 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
     case SG_STAGE_ENTER:
         sg_enter_cell(memory, &command->enter, x, y);
         break;
-    case SG_STAGE_POOL:
-        sg_pool_cell(memory, &command->pool, x, y);
-        break;
     case SG_STAGE_LEAVE:
         sg_leave_pixel(memory, &command->leave, x, y);
         break;
@@ -70,6 +67,7 @@ static void run_elements(const SgWorker *worker, const SgCommand *command, SgRec
 
 const SgCpuStages sg_reference_stages = {
     "plain C",
+    &sg_float_squares,
     {
         [SG_STAGE_UNPACK] = run_elements,
         [SG_STAGE_PACK] = run_elements,
@@ -85,7 +83,6 @@ const SgCpuStages sg_reference_stages = {
         [SG_STAGE_NLM] = sg_reference_nlm,
         [SG_STAGE_NLM_RIM] = run_elements,
         [SG_STAGE_ENTER] = run_elements,
-        [SG_STAGE_POOL] = run_elements,
         [SG_STAGE_CONVOLVE] = sg_reference_convolve,
         [SG_STAGE_LEAVE] = run_elements,
     },

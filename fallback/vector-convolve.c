@@ -11,7 +11,7 @@
 #define BATCH_WIDTH 12
 #define BATCH_HEIGHT 4
 #define BATCH (BATCH_WIDTH * BATCH_HEIGHT)
-#define MAX_BLOCKS (SG_MAX_CHANNELS / SG_BLOCK)
+#define MAX_BLOCKS 8 /* of the input at once, to stay in the second-level cache */
 
 typedef union {
     SgFloats vectors[VECTORS];
@@ -28,6 +28,11 @@ typedef struct {
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
 static const Block zeros;
+
+/* Some blocks of the row that a cell's weights are multiplied by. */
+typedef struct {
+    int first, count;
+} Chunk;
 
 /* Sanitizers would keep the sums out of registers. The edges are not handled here. */
 __attribute__((no_sanitize("address", "undefined"))) static void
@@ -60,19 +65,27 @@ SG_INLINE const Block *read_block(uint8_t *memory, const SgTensor *tensor, int b
                                                 : &zeros;
 }
 
+SG_INLINE SgFloats choose(SgInts mask, SgFloats where_set, SgFloats otherwise)
+{
+    return (SgFloats)(((SgInts)where_set & mask) | ((SgInts)otherwise & ~mask));
+}
+
 SG_INLINE void store(uint8_t *memory, const SgConvolveArgs *args, int block, int x, int y, int v,
                      SgFloats value)
 {
-    if (args->level_map.channels) {
-        const Block *factors = (const Block *)(memory + args->bias_factors) + block;
-        value += *sg_at(memory, &args->level_map, 0, x, y) * factors->vectors[v];
-        value += *sg_at(memory, &args->level_map, 1, x, y) *
-                 factors[args->output.channels / SG_BLOCK].vectors[v];
-    }
+    if (args->biases)
+        value += ((const Block *)(memory + args->biases))[block].vectors[v];
     if (args->addend.channels)
         value += ((const Block *)sg_tensor_at(memory, &args->addend, block, x, y))->vectors[v];
-    if (args->relu)
+    if (args->level_map.channels) {
+        const SgActivation activation = sg_activation_at(memory, args, x, y);
+
+        value *= activation.factor;
+        value = choose(value < activation.least, sg_splat(activation.least), value);
+        value = choose(value > activation.most, sg_splat(activation.most), value);
+    } else if (args->relu) {
         value = (SgFloats)((SgInts)value & (value > 0));
+    }
     ((Block *)sg_tensor_at(memory, &args->output, block, x, y))->vectors[v] = value;
 }
 
@@ -143,12 +156,12 @@ static void clear_spare_rows(Batch *inputs, int batches, int count)
         memset(&inputs[b][count], 0, (ROWS - count % ROWS) * sizeof(Block));
 }
 
-static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, SgRect tiles,
-                           SgRect part)
+static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, Chunk chunk,
+                           SgRect tiles, SgRect part)
 {
-    const int blocks = args->input.channels / SG_BLOCK, count = tiles.width * tiles.height;
+    const int blocks = chunk.count, count = tiles.width * tiles.height;
     const gsize batches = blocks | 1; /* for each tap; odd, again for the cache */
-    const float *weights = (const float *)(worker->memory + args->winograd_squares);
+    const float *weights = (const float *)(worker->memory + args->weights);
     uint8_t *memory = worker->memory;
     Scratch *scratch = worker->scratch;
 
@@ -156,13 +169,14 @@ static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, S
     for (int b = 0; b < blocks; b++) {
         for (int j = tiles.y, k = 0; j < sg_rect_bottom(tiles); j++) {
             for (int i = tiles.x; i < sg_rect_right(tiles); i++, k++)
-                transform_input(memory, &args->input, b, 2 * i, 2 * j, &scratch->inputs[b][k],
-                                batches * (BATCH + 1));
+                transform_input(memory, &args->input, chunk.first + b, 2 * i, 2 * j,
+                                &scratch->inputs[b][k], batches * (BATCH + 1));
         }
     }
     for (int block = 0; block < args->output.channels / SG_BLOCK; block++) {
         for (int tap = 0; tap < SG_WINOGRAD_TAPS; tap++) {
-            size_t square = sg_weight_square(SG_WINOGRAD_TAPS, args->input.channels, block, tap, 0);
+            size_t square =
+                sg_weight_square(SG_WINOGRAD_TAPS, args->input.channels, block, tap, chunk.first);
             multiply(&scratch->inputs[tap * batches], blocks, (const Block *)&weights[square],
                      count, scratch->sums[tap]);
         }
@@ -174,26 +188,27 @@ static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, S
 }
 
 /* Going down, the four taps' inputs make one long row. Going up, each tap is a product. */
-static void resample_cells(const SgWorker *worker, const SgConvolveArgs *args, SgRect cells)
+static void resample_cells(const SgWorker *worker, const SgConvolveArgs *args, Chunk chunk,
+                           SgRect cells)
 {
     const int is_down = args->kind == SG_CONVOLUTION_DOWN, count = cells.width * cells.height;
-    const int blocks = args->input.channels / SG_BLOCK, batches = is_down ? 4 * blocks : blocks;
-    const float *weights = (const float *)(worker->memory + args->squares);
+    const int blocks = args->input.channels / SG_BLOCK, batches = chunk.count;
+    const float *weights = (const float *)(worker->memory + args->weights);
     Scratch *scratch = worker->scratch;
 
     clear_spare_rows(scratch->inputs, batches, count);
     for (int b = 0; b < batches; b++) {
-        int tap = b / blocks;
+        const int tap = (chunk.first + b) / blocks, block = (chunk.first + b) % blocks;
         for (int y = cells.y, k = 0; y < sg_rect_bottom(cells); y++) {
             for (int x = cells.x; x < sg_rect_right(cells); x++, k++)
                 scratch->inputs[b][k] =
-                    *read_block(worker->memory, &args->input, b % blocks, (x << is_down) + tap % 2,
+                    *read_block(worker->memory, &args->input, block, (x << is_down) + tap % 2,
                                 (y << is_down) + tap / 2);
         }
     }
     for (int block = 0; block < args->output.channels / SG_BLOCK; block++) {
         for (int tap = 0; tap < (is_down ? 1 : 4); tap++) {
-            size_t square = sg_weight_square(4, args->input.channels, block, tap, 0);
+            size_t square = sg_weight_square(4, args->input.channels, block, tap, chunk.first);
             multiply(scratch->inputs, batches, (const Block *)&weights[square], count,
                      scratch->sums[0]);
             for (int y = cells.y, k = 0; y < sg_rect_bottom(cells); y++) {
@@ -207,18 +222,39 @@ static void resample_cells(const SgWorker *worker, const SgConvolveArgs *args, S
     }
 }
 
-void SG_VECTOR(convolve)(const SgWorker *worker, const SgCommand *command, SgRect part)
+static void convolve_chunk(const SgWorker *worker, const SgConvolveArgs *args, Chunk chunk,
+                           SgRect part)
 {
-    const SgConvolveArgs *args = &command->convolve;
     SgRect units = args->kind == SG_CONVOLUTION_3X3 ? sg_rect_divide(part, 2) : part;
 
     for (int y = units.y; y < sg_rect_bottom(units); y += BATCH_HEIGHT) {
         for (int x = units.x; x < sg_rect_right(units); x += BATCH_WIDTH) {
             SgRect batch = sg_rect_intersect((SgRect){x, y, BATCH_WIDTH, BATCH_HEIGHT}, units);
             if (args->kind == SG_CONVOLUTION_3X3)
-                convolve_tiles(worker, args, batch, part);
+                convolve_tiles(worker, args, chunk, batch, part);
             else
-                resample_cells(worker, args, batch);
+                resample_cells(worker, args, chunk, batch);
         }
+    }
+}
+
+/* Each chunk adds to the sums that the one before left in the output. */
+void SG_VECTOR(convolve)(const SgWorker *worker, const SgCommand *command, SgRect part)
+{
+    const SgConvolveArgs *whole = &command->convolve;
+    const int blocks =
+        whole->input.channels / SG_BLOCK * (whole->kind == SG_CONVOLUTION_DOWN ? 4 : 1);
+    const int most = MAX_BLOCKS * (whole->kind == SG_CONVOLUTION_3X3 ? 1 : SG_WINOGRAD_TAPS);
+
+    for (int first = 0; first < blocks; first += most) {
+        SgConvolveArgs args = *whole;
+
+        if (first > 0) {
+            args.addend = args.output;
+            args.biases = 0;
+        }
+        if (first + most < blocks)
+            args.relu = args.level_map.channels = 0;
+        convolve_chunk(worker, &args, (Chunk){first, MIN(most, blocks - first)}, part);
     }
 }

@@ -2,6 +2,7 @@
 
 const SgCpuStages SG_VECTOR(stages) = {
     SG_ISA_NAME,
+    &sg_winograd_squares,
     {
         [SG_STAGE_UNPACK] = SG_VECTOR(unpack),
         [SG_STAGE_PACK] = SG_VECTOR(pack),
@@ -17,7 +18,6 @@ const SgCpuStages SG_VECTOR(stages) = {
         [SG_STAGE_NLM] = SG_VECTOR(nlm),
         [SG_STAGE_NLM_RIM] = SG_VECTOR(nlm_rim),
         [SG_STAGE_ENTER] = SG_VECTOR(enter),
-        [SG_STAGE_POOL] = SG_VECTOR(pool),
         [SG_STAGE_CONVOLVE] = SG_VECTOR(convolve),
         [SG_STAGE_LEAVE] = SG_VECTOR(leave),
     },

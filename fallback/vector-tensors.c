@@ -15,16 +15,6 @@ void SG_VECTOR(enter)(const SgWorker *worker, const SgCommand *command, SgRect p
     }
 }
 
-void SG_VECTOR(pool)(const SgWorker *worker, const SgCommand *command, SgRect part)
-{
-    SgPoolArgs args = command->pool;
-
-    for (int y = part.y; y < sg_rect_bottom(part); y++) {
-        for (int x = part.x; x < sg_rect_right(part); x++)
-            sg_pool_cell(worker->memory, &args, x, y);
-    }
-}
-
 void SG_VECTOR(leave)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
     SgLeaveArgs args = command->leave;

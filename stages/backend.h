@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stages/program.h"
+#include "stages/weights.h"
 
 /* Tiles in flight: one is computed while the host writes the last and reads the next. */
 #define SG_SLOTS 2
@@ -11,9 +12,9 @@ typedef struct SgBackend SgBackend;
 struct SgBackend {
     char *name;
     gboolean is_gpu;
-    SgPrecision precision; /* that it runs networks in */
-    int tile_px;           /* the side that it is efficient at */
-    gsize budget_bytes;    /* for one job's memory */
+    const SgNetworkFormat *network_format;
+    int tile_px;        /* the side that it is efficient at */
+    gsize budget_bytes; /* for one job's memory */
 
     /* Makes the memory at least `total_bytes` long, and returns the host's view of its first
      * `shared_bytes`. Nothing may be in flight, and the contents are lost. Fails with

@@ -1,1 +1,1 @@
-stages_sources = files('program.c')
+stages_sources = files('program.c', 'weights.c')

@@ -25,7 +25,6 @@
 #define SG_NLM_MAP_STEP 4
 
 #define SG_BLOCK 16 /* channels of a tensor that lie together */
-#define SG_MAX_CHANNELS 128
 
 typedef uint64_t SgOffset;
 
@@ -194,7 +193,15 @@ typedef struct {
     SgPrecision precision;
 } SgTensor;
 
-/* Planes to a network's input, and its map of luma and chroma levels. In half precision a second
+/* The channels of a network's level map. Its unit is the length of the two levels. */
+enum {
+    SG_MAP_LUMA,
+    SG_MAP_CHROMA,
+    SG_MAP_UNIT,
+    SG_MAP_CHANNELS
+};
+
+/* Planes to a network's input and, if there are levels, its level map. In half precision a second
  * block holds what rounding took from the first, or it would drown faint noise. Domain: cells. */
 typedef struct {
     SgPlanes noisy, level_map;
@@ -204,11 +211,6 @@ typedef struct {
     int cell;    /* pixels a side: 1 or 2 */
     float scale; /* a power of two, for the input and the map */
 } SgEnterArgs;
-
-/* The mean of 2x2 cells. Domain: coarse cells. */
-typedef struct {
-    SgPlanes fine, coarse;
-} SgPoolArgs;
 
 typedef enum {
     SG_CONVOLUTION_3X3,
@@ -220,21 +222,20 @@ typedef enum {
 typedef struct {
     SgConvolution kind;
     SgTensor input, output;
-    SgTensor addend;           /* none if it has no channels */
-    SgPlanes level_map;        /* likewise; the biases are in proportion to it */
-    SgOffset bias_factors;     /* float[luma or chroma][output channel] */
-    SgOffset squares;          /* the weights, as network/tensor-math.h lays them out */
-    SgOffset winograd_squares; /* for 3x3 in single precision, the same transformed to 4x4 */
+    SgTensor addend;    /* none if it has no channels */
+    SgPlanes level_map; /* likewise. With one, the result is divided by its unit, and bounded */
+    SgOffset weights;   /* as the back end packed them */
+    SgOffset biases;    /* a float for each output channel; 0 for none */
     int relu;
     int goes_upward; /* a hint: the last rows of the input are the ones still in the cache */
 } SgConvolveArgs;
 
-/* Adds a network's change to the planes. */
+/* Adds a network's change, which is in the level map's unit, to the planes. */
 typedef struct {
     SgPlanes noisy, level_map, output;
     SgTensor change;
     int cell;
-    float gain[2]; /* for luma and chroma */
+    float gain;
 } SgLeaveArgs;
 
 typedef enum {
@@ -252,7 +253,6 @@ typedef enum {
     SG_STAGE_NLM,
     SG_STAGE_NLM_RIM,
     SG_STAGE_ENTER,
-    SG_STAGE_POOL,
     SG_STAGE_CONVOLVE,
     SG_STAGE_LEAVE,
     SG_STAGE_COUNT,
@@ -276,7 +276,6 @@ typedef struct {
         SgNlmArgs nlm;
         SgNlmRimArgs nlm_rim;
         SgEnterArgs enter;
-        SgPoolArgs pool;
         SgConvolveArgs convolve;
         SgLeaveArgs leave;
     };

@@ -4,10 +4,11 @@
 
 #include "stages/plane-math.h"
 
-#define SG_GUIDE_MARGIN 2       /* pixels around a cell whose mean picks its noise levels */
-#define SG_MAX_CHANGE 12.0F     /* in noise levels */
+#define SG_GUIDE_MARGIN 2    /* pixels around a cell whose mean picks its noise levels */
+#define SG_MAX_FEATURE 16.0F /* of the head, in the unit of the local noise */
+#define SG_MAX_CHANGE 128.0F /* in noise levels, enough for a stuck pixel */
+#define SG_LEAST_UNIT 1e-20F
 #define SG_GREY_LUMA 1.7320508F /* a grey pixel's luma as R = G = B */
-#define SG_WINOGRAD_TAPS 16
 
 SG_INLINE size_t sg_precision_bytes(SgPrecision precision)
 {
@@ -57,22 +58,40 @@ SG_INLINE int sg_weight_place(SgPrecision precision, int output, int input)
     return precision == SG_PRECISION_HALF ? output * SG_BLOCK + input : input * SG_BLOCK + output;
 }
 
-/* Adds bias and addend to one block's sums, applies the ReLU, and stores them. */
+/* What a cell's sums are multiplied by, and the bounds of the products. */
+typedef struct {
+    float factor, least, most;
+} SgActivation;
+
+SG_INLINE SgActivation sg_activation_at(uint8_t *memory, const SgConvolveArgs *args, int x, int y)
+{
+    SgActivation activation = {1, -INFINITY, INFINITY};
+
+    if (args->level_map.channels) {
+        activation.factor = 1 / sg_get(memory, &args->level_map, SG_MAP_UNIT, x, y);
+        activation.least = -SG_MAX_FEATURE;
+        activation.most = SG_MAX_FEATURE;
+    }
+    if (args->relu)
+        activation.least = 0;
+    return activation;
+}
+
+/* Adds biases and addend to one block's sums, applies the activation, and stores them. */
 SG_INLINE void sg_convolve_store(uint8_t *memory, const SgConvolveArgs *args, int block, int x,
                                  int y, const float sums[SG_BLOCK])
 {
-    const float *factors = (const float *)(memory + args->bias_factors) + (size_t)block * SG_BLOCK;
+    const SgActivation activation = sg_activation_at(memory, args, x, y);
     const SgPrecision precision = args->output.precision;
 
     for (int c = 0; c < SG_BLOCK; c++) {
         float value = sums[c];
-        for (int level = 0; level < args->level_map.channels; level++)
-            value += factors[level * args->output.channels + c] *
-                     *sg_at(memory, &args->level_map, level, x, y);
+        if (args->biases)
+            value += ((const float *)(memory + args->biases))[block * SG_BLOCK + c];
         if (args->addend.channels)
             value += sg_value_get(sg_tensor_at(memory, &args->addend, block, x, y), precision, c);
         sg_value_set(sg_tensor_at(memory, &args->output, block, x, y), precision, c,
-                     args->relu && value < 0 ? 0 : value);
+                     sg_clamp(value * activation.factor, activation.least, activation.most));
     }
 }
 
@@ -124,35 +143,47 @@ SG_INLINE void sg_enter_store(uint8_t *memory, const SgTensor *output, int i, in
     *(SgHalfBlock *)sg_tensor_at(memory, output, 1, i, j) = remainders;
 }
 
+/* Stores a cell's levels. Gives the four inputs that tell of its colour, and of the noise's. */
+SG_INLINE void sg_enter_levels(uint8_t *memory, const SgEnterArgs *args, int i, int j,
+                               const float guide[SG_MAX_COLORS], float *inputs)
+{
+    const float cell = (float)args->cell, brightness = guide[0] * SG_LUMA_GAIN;
+    const float factor = args->scale * sg_gain_at(memory, &args->gains, ((float)i + 0.5F) * cell,
+                                                  ((float)j + 0.5F) * cell);
+    const float luma = factor * sg_level_at(&args->levels, 0, brightness);
+    const float chroma = factor * sg_level_at(&args->levels, 1, brightness);
+    const float unit = sqrtf(luma * luma + chroma * chroma) + SG_LEAST_UNIT;
+    const float length = sqrtf(guide[0] * guide[0] + guide[1] * guide[1] + guide[2] * guide[2]);
+
+    *sg_at(memory, &args->level_map, SG_MAP_LUMA, i, j) = luma;
+    *sg_at(memory, &args->level_map, SG_MAP_CHROMA, i, j) = chroma;
+    *sg_at(memory, &args->level_map, SG_MAP_UNIT, i, j) = unit;
+    for (int c = 0; c < SG_MAX_COLORS; c++)
+        inputs[c] = guide[c] * args->scale * (2 * unit / (length * args->scale + 4 * unit));
+    inputs[SG_MAX_COLORS] = luma - chroma;
+}
+
 /* `cell` is args->cell, for the caller to make a constant. */
 SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j, int cell)
 {
-    const int colors = args->noisy.channels, area = cell * cell;
+    const int colors = args->noisy.channels, area = cell * cell, pixels = SG_MAX_COLORS * area;
     const float gain = colors == 1 ? SG_GREY_LUMA : 1;
     float values[SG_BLOCK] = {0}, guide[SG_MAX_COLORS] = {0, 0, 0};
 
     for (int c = 0; c < SG_MAX_COLORS; c++) {
         if (c >= colors)
             continue;
-        guide[c] = gain * sg_square_mean(memory, &args->noisy, c, i * cell - SG_GUIDE_MARGIN,
-                                         j * cell - SG_GUIDE_MARGIN, cell + 2 * SG_GUIDE_MARGIN);
+        if (args->levels.count > 0)
+            guide[c] =
+                gain * sg_square_mean(memory, &args->noisy, c, i * cell - SG_GUIDE_MARGIN,
+                                      j * cell - SG_GUIDE_MARGIN, cell + 2 * SG_GUIDE_MARGIN);
         for (int k = 0; k < area; k++)
             values[c * area + k] =
-                gain * sg_read(memory, &args->noisy, c, i * cell + k % cell, j * cell + k / cell);
+                gain * args->scale *
+                sg_read(memory, &args->noisy, c, i * cell + k % cell, j * cell + k / cell);
     }
-    float local = sg_gain_at(memory, &args->gains, ((float)i + 0.5F) * (float)cell,
-                             ((float)j + 0.5F) * (float)cell);
-    float luma = local * sg_level_at(&args->levels, 0, guide[0] * SG_LUMA_GAIN);
-    float chroma = local * sg_level_at(&args->levels, 1, guide[0] * SG_LUMA_GAIN);
-    float length = sqrtf(guide[0] * guide[0] + guide[1] * guide[1] + guide[2] * guide[2]);
-
-    *sg_at(memory, &args->level_map, 0, i, j) = luma * args->scale;
-    *sg_at(memory, &args->level_map, 1, i, j) = chroma * args->scale;
-    for (int c = 0; c < SG_MAX_COLORS; c++)
-        values[SG_MAX_COLORS * area + c] = guide[c] * (luma / (length + 4 * luma + 1e-20F));
-
-    for (int k = 0; k < SG_BLOCK; k++)
-        values[k] *= args->scale;
+    if (args->levels.count > 0)
+        sg_enter_levels(memory, args, i, j, guide, values + pixels);
     sg_enter_store(memory, &args->output, i, j, values);
 }
 
@@ -164,28 +195,23 @@ SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, in
         sg_enter_sized_cell(memory, args, i, j, 2);
 }
 
-SG_INLINE void sg_pool_cell(uint8_t *memory, const SgPoolArgs *args, int i, int j)
-{
-    for (int c = 0; c < args->fine.channels; c++)
-        *sg_at(memory, &args->coarse, c, i, j) =
-            sg_square_mean(memory, &args->fine, c, 2 * i, 2 * j, 2);
-}
-
 SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, int y)
 {
     const int shift = args->cell - 1, i = x >> shift, j = y >> shift;
     const int place = (y & shift) * args->cell + (x & shift);
     const void *changes = sg_tensor_at(memory, &args->change, 0, i, j);
+    const float unit = sg_get(memory, &args->level_map, SG_MAP_UNIT, i, j);
     float results[SG_MAX_COLORS] = {0, 0, 0};
 
     for (int c = 0; c < SG_MAX_COLORS; c++) {
         if (c >= args->output.channels)
             continue;
-        float limit = SG_MAX_CHANGE * sg_get(memory, &args->level_map, c > 0, i, j);
+        float limit = SG_MAX_CHANGE *
+                      sg_get(memory, &args->level_map, c > 0 ? SG_MAP_CHROMA : SG_MAP_LUMA, i, j);
         float change =
             sg_value_get(changes, args->change.precision, c * args->cell * args->cell + place);
         results[c] = sg_get(memory, &args->noisy, c, x, y) +
-                     args->gain[c > 0] * sg_clamp(change, -limit, limit);
+                     args->gain * sg_clamp(unit * change, -limit, limit);
     }
     for (int c = 0; c < SG_MAX_COLORS; c++) {
         if (c < args->output.channels)

@@ -15,8 +15,10 @@ from torch import Tensor
 
 from training import options
 from training.errors import InputError, run_command
-from training.images import list_images, read_image, to_bytes, write_image
+from training.images import list_images, list_pairs, read_image, to_bytes, write_image
 from training.inference import denoise
+from training.networks.adaptive import SHAPES
+from training.networks.rounding import Mode, set_mode
 from training.profiles import Profile, read_profile, white_profile
 from training.weights import load_network
 
@@ -28,10 +30,7 @@ def psnr(image: Tensor, reference: Tensor) -> float:
 
 
 def read_pairs(folder: Path) -> Iterator[tuple[Path, Tensor, Tensor]]:
-    paths = list_images(folder)
-    for path in [path for path in paths if path.stem.endswith("_noisy")] or paths:
-        is_pair = path.stem.endswith("_noisy")
-        partner = path.with_stem(path.stem.removesuffix("_noisy") + "_clean") if is_pair else path
+    for path, partner in list_pairs(folder) or [(path, path) for path in list_images(folder)]:
         noisy, clean = read_image(path), read_image(partner)
         if noisy.shape != clean.shape:
             raise InputError(f"{path} and {partner} differ in size or colours")
@@ -52,7 +51,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--turn", action="store_true", help="by a quarter")
     parser.add_argument("--each", action="store_true", help="print every picture's figure")
     parser.add_argument("--save", type=Path, help="a folder for the results")
-    options.add_settings(parser)
+    parser.add_argument("--quality", choices=SHAPES, default="balanced")
+    parser.add_argument("--8-bit", action="store_true", dest="rounded", help="as integers would")
     options.add_device(parser)
     return parser.parse_args()
 
@@ -67,6 +67,7 @@ def main() -> None:
     arguments = parse_arguments()
     device = options.choose_device(arguments.device)
     network = load_network(arguments.weights).to(device)
+    set_mode(network, Mode.ALL if arguments.rounded else Mode.EXACT)
     torch.backends.cudnn.allow_tf32 = False
     if arguments.save:
         arguments.save.mkdir(parents=True, exist_ok=True)
@@ -84,8 +85,8 @@ def main() -> None:
                     arguments.add_noise / 255
                 )
             profile = _told_profile(arguments, path, noisy.shape[1])
-            result = denoise(network, noisy.to(device), profile, options.read_settings(arguments))
-            output = to_bytes(result.output).cpu() / 255
+            output = denoise(network, noisy.to(device), profile, arguments.quality)
+            output = to_bytes(output).cpu() / 255
             figures.append(psnr(output, clean))
             if arguments.each:
                 print(f"  {path.name}: {psnr(noisy, clean):.2f} to {figures[-1]:.2f} dB")

@@ -19,6 +19,12 @@ def list_images(folder: Path) -> list[Path]:
     return paths
 
 
+def list_pairs(folder: Path) -> list[tuple[Path, Path]]:
+    """Each NAME_noisy with its NAME_clean."""
+    noisy = [path for path in list_images(folder) if path.stem.endswith("_noisy")]
+    return [(path, path.with_stem(path.stem.removesuffix("_noisy") + "_clean")) for path in noisy]
+
+
 def read_bytes(path: Path) -> Tensor:
     try:
         with Image.open(path) as image:

@@ -6,40 +6,40 @@ from collections.abc import Callable
 from operator import itemgetter
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils._pytree import tree_leaves, tree_map
 
+from training.networks.rounding import Mode, set_mode
 from training.optimiser import Optimiser
 from training.profiles import Profile
 from training.synthesis.batches import Batch
 
 WARM_UP_STEPS = 200
 DECAY_SHARE = 0.7
-STEPS_PER_GRAPH = 8
-GRAPHS_PER_CHECK = 4  # how far the host may run ahead of the clock
+ROUNDED_SHARE = 0.12  # of the time, at the end
+STEPS_PER_LESSON = 8
+LESSONS_PER_CHECK = 4  # how far the host may run ahead of the clock
 REPORTS = 8
 
-Lesson = tuple[Batch, Profile]
+Lesson = tuple[Batch, Profile]  # the crops of STEPS_PER_LESSON steps
 
 
 def _capture(
-    make_lesson: Callable[[int], Lesson], learn: Callable[[Lesson], None]
+    make_lesson: Callable[[], Lesson], learn: Callable[[Lesson], None]
 ) -> Callable[[], None]:
-    """One CUDA graph that takes several steps while it makes the data for the next ones.
+    """One CUDA graph that takes a lesson's steps while it makes the next lesson.
 
-    Making data takes two thousand tiny kernels. Launched one by one, or for every step, they would
-    cost more than the network.
+    Making data takes thousands of tiny kernels. Launched one by one, or for every step, they would
+    cost more than the networks.
     """
     main, side = torch.cuda.Stream(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
-    lesson = make_lesson(STEPS_PER_GRAPH)
+    lesson = make_lesson()
 
-    def take_steps(count: int) -> None:
+    def take_steps() -> None:
         side.wait_stream(main)
         with torch.cuda.stream(side):
-            upcoming = make_lesson(STEPS_PER_GRAPH)
-        for step in range(count):
-            # Crops are sorted by kind, so a stride gives each step the same mixture.
-            learn(tree_map(itemgetter(slice(step, None, STEPS_PER_GRAPH)), lesson))
+            upcoming = make_lesson()
+        learn(lesson)
         main.wait_stream(side)
         for now, later in zip(tree_leaves(lesson), tree_leaves(upcoming), strict=True):
             now.copy_(later)
@@ -47,51 +47,68 @@ def _capture(
     # cuDNN and cuFFT make their plans on first use, which a capture forbids.
     torch.cuda.synchronize()
     with torch.cuda.stream(main):
-        take_steps(STEPS_PER_GRAPH)
+        take_steps()
     torch.cuda.synchronize()
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph, stream=main):
-        take_steps(STEPS_PER_GRAPH)
+        take_steps()
 
     def replay(_keep_alive: object = lesson) -> None:
-        for _ in range(GRAPHS_PER_CHECK):
+        for _ in range(LESSONS_PER_CHECK):
             graph.replay()
 
     return replay
 
 
-def run_steps(
-    make_lesson: Callable[[int], Lesson],
-    find_loss: Callable[[Batch, Profile], Tensor],
-    optimiser: Optimiser,
-    seconds: float,
-    device: torch.device,
-) -> int:
-    """`make_lesson` makes the data for so many steps. Returns the number of steps taken."""
-    loss_sum = torch.zeros((), device=device)
+class Trainer:
+    def __init__(
+        self,
+        network: nn.Module,
+        make_lesson: Callable[[], Lesson],
+        find_loss: Callable[[Batch, Profile], Tensor],
+        optimiser: Optimiser,
+    ) -> None:
+        self.network, self.make_lesson = network, make_lesson
+        self.find_loss, self.optimiser = find_loss, optimiser
+        self.loss_sum = next(network.parameters()).new_zeros(())
+        self.steps = 0
 
-    def learn(lesson: Lesson) -> None:
-        loss = find_loss(*lesson)
-        optimiser.minimise(loss)
-        loss_sum.add_(loss.detach())
+    def _learn(self, lesson: Lesson, modes: tuple[Mode, ...]) -> None:
+        for step in range(STEPS_PER_LESSON):
+            set_mode(self.network, modes[step % len(modes)])
+            # Crops are sorted by kind, so a stride gives each step the same mixture.
+            part = tree_map(itemgetter(slice(step, None, STEPS_PER_LESSON)), lesson)
+            loss = self.find_loss(*part)
+            self.optimiser.minimise(loss)
+            self.loss_sum.add_(loss.detach())
 
-    on_gpu = device.type == "cuda"
-    advance = _capture(make_lesson, learn) if on_gpu else lambda: learn(make_lesson(1))
-    loss_sum.zero_()
-    steps = reported_steps = reports = 0
-    progress, start = 0.0, time.monotonic()
-    while progress < 1:
-        # Short runs finish their warm-up by the clock.
-        warm_up = max((steps + 1) / WARM_UP_STEPS, 10 * progress)
-        optimiser.set_rate(min(warm_up, 1, (1 - progress) / DECAY_SHARE))
-        advance()
-        steps += STEPS_PER_GRAPH * GRAPHS_PER_CHECK if on_gpu else 1
-        mean_loss = loss_sum.item() / (steps - reported_steps)
-        if not math.isfinite(mean_loss):
-            raise FloatingPointError(f"training diverged by step {steps}")
-        progress = (time.monotonic() - start) / seconds
-        if progress * REPORTS >= reports + 1:
-            print(f"step {steps}: loss {mean_loss:.4f}", flush=True)
-            reports, reported_steps = reports + 1, steps
-            loss_sum.zero_()
-    return steps
+    def _run_until(self, end: float, seconds: float, start: float, *modes: Mode) -> None:
+        def learn(lesson: Lesson) -> None:
+            self._learn(lesson, modes)
+
+        on_gpu = self.loss_sum.is_cuda
+        advance = _capture(self.make_lesson, learn) if on_gpu else lambda: learn(self.make_lesson())
+        self.loss_sum.zero_()
+        reported_steps, progress, clock = self.steps, start, time.monotonic()
+        while progress < end:
+            # Short runs finish their warm-up by the clock.
+            warm_up = max((self.steps + STEPS_PER_LESSON) / WARM_UP_STEPS, 10 * progress)
+            self.optimiser.set_rate(min(warm_up, 1, (1 - progress) / DECAY_SHARE))
+            advance()
+            self.steps += STEPS_PER_LESSON * (LESSONS_PER_CHECK if on_gpu else 1)
+            mean_loss = self.loss_sum.item() / (self.steps - reported_steps)
+            if not math.isfinite(mean_loss):
+                raise FloatingPointError(f"training diverged by step {self.steps}")
+            before, progress = progress, start + (time.monotonic() - clock) / seconds
+            if int(progress * REPORTS) > int(before * REPORTS):
+                print(f"step {self.steps}: loss {mean_loss:.4f}", flush=True)
+                reported_steps = self.steps
+                self.loss_sum.zero_()
+
+    def run(self, seconds: float) -> int:
+        """Ends with integer weights, and every second step in 8 bits. Returns the steps taken."""
+        self._run_until(1 - ROUNDED_SHARE, seconds, 0, Mode.EXACT)
+        self._learn(self.make_lesson(), (Mode.MEASURE,))
+        self._run_until(1, seconds, 1 - ROUNDED_SHARE, Mode.ALL, Mode.WEIGHTS)
+        set_mode(self.network, Mode.EXACT)
+        return self.steps

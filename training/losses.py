@@ -1,20 +1,34 @@
 """What each network minimises on a batch."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from training.levels import PATCH_PX, Levels
+from training.levels import PATCH_PX, Gains, Grid, Levels
 from training.networks.adaptive import Adaptive
+from training.networks.denoiser import Noise
 from training.networks.dncnn import Dncnn
-from training.networks.estimator import Votes
-from training.planes import merge_chroma, spread_chroma
+from training.networks.estimator import Result
+from training.planes import merge_chroma, spread_chroma, to_rgb
 from training.profiles import Profile, measure_profile, patch_deviations
+from training.streams import side_by_side
 from training.synthesis.batches import Batch
 from training.synthesis.dice import Dice
 
-INVISIBLE = 0.7 / 255  # a change this small to a clean picture hardly counts
-TOLD_SHARE = 0.15  # of crops get a profile in place of the estimate; of uniform noise, half
+INVISIBLE = 0.5 / 255  # a change this small to a clean picture hardly counts
+TOLD_SHARE = 0.17  # of crops get a profile in place of the estimate; of uniform noise, half
+MEAN_WEIGHT = 6  # a shift of the whole crop is a wrong measurement, however small its square
+TEACHER_SHARE = 0.8
+MAX_CHANNEL_WEIGHT = 12
+TEACHER_WHITE_WEIGHT = 2  # it has room to spare, and white noise is where that pays
+# The estimator errs more on real pictures than on simulated ones, so denoisers learn to bear that.
+LEVEL_JITTER = 0.06
+CODE_JITTER = 0.05
+# A real camera's noise is about this much above its estimate, against the mean of many shots. A
+# denoiser that is told that much less in training makes up for it.
+CAMERA_SHORTFALL = 1.15
 
 
 def _channel_mask(batch: Batch) -> Tensor:
@@ -36,46 +50,88 @@ def told_profile(batch: Batch) -> Profile:
     return Profile(Levels(levels.brightness, deviation), spectrum)
 
 
-def _picture_loss(change: Tensor, batch: Batch) -> Tensor:
+def _channel_weights(batch: Batch) -> Tensor:
+    """Of R, G and B. Unweighted, a quiet one would be spoilt for the sake of the loud ones."""
+    powers = to_rgb(batch.noise).square().mean((2, 3), keepdim=True)
+    ratios = powers.mean(1, keepdim=True) / (2 * powers + 1e-12)
+    return ratios.clamp(1, MAX_CHANNEL_WEIGHT).sqrt()
+
+
+def _picture_losses(changes: list[Tensor], batch: Batch) -> Tensor:
     """The log of each crop's error is its PSNR, which balances noise levels.
 
-    The floor keeps flat crops, whose error can be tiny, from drowning the others.
+    The result is by change and crop. The floor keeps flat crops, whose error can be tiny, from
+    drowning the others. The last change is the largest network's, which the others partly learn
+    from, since it is a steadier target.
     """
-    change = change * spread_chroma(_channel_mask(batch))[..., None]
-    error = (batch.noisy + change - batch.clean).square().mean((1, 2, 3))
+    mask = spread_chroma(_channel_mask(batch))[..., None]
+    errors = to_rgb((torch.stack(changes) * mask + (batch.noisy - batch.clean)).flatten(0, 1))
+    errors = (torch.unflatten(errors, 0, (len(changes), -1)) * _channel_weights(batch)).flatten(3)
+    squares = errors.square().mean((2, 3))
+    taught = (errors[:-1] - errors[-1].detach()).square().mean((2, 3)) + squares[-1].detach()
+    squares = torch.cat([torch.lerp(squares[:-1], taught, TEACHER_SHARE), squares[-1:]])
+    shifts = errors.mean(3).square().mean(2) * ~batch.is_recorded.flatten()
     floor = 0.02 * batch.noise.square().mean((1, 2, 3)) + INVISIBLE**2 * batch.is_clean.flatten()
-    return (error + floor + 1e-8).log().mean()
+    return (squares + MEAN_WEIGHT * shifts + floor + 1e-8).log()
 
 
-def _level_loss(votes: Votes, levels: Levels, batch: Batch) -> Tensor:
+def _level_loss(rounds: list[Result], usable: Tensor, batch: Batch) -> Tensor:
     """Ties the levels to the true deviation, so that `sigma` and the sliders can replace them."""
     truth = patch_deviations(batch.noise)
     floor = 0.1 * truth.mean((1, 2), keepdim=True) + INVISIBLE * batch.is_clean[:, 0] + 1e-5
     is_picture = functional.avg_pool2d(batch.is_picture, PATCH_PX).flatten(2)
-    weights = votes.patches.usable[:, None] * is_picture * _channel_mask(batch)
+    weights = usable[:, None] * is_picture * _channel_mask(batch)
 
     def distance(deviation: Tensor) -> Tensor:
-        return (((deviation + floor) / (truth + floor)).log().abs() * weights).mean()
+        return ((deviation + floor) / (truth + floor)).log().abs() * weights
 
-    return 0.33 * distance(levels.at(votes.patches.brightness)) + 0.07 * distance(votes.deviation)
+    def loss(result: Result) -> Tensor:
+        curve = distance(result.curve) * ~batch.is_uneven[:, 0]
+        placed = distance(result.curve * result.gain)
+        return (placed + 0.3 * curve + 0.2 * distance(result.votes)).mean()
+
+    return 0.15 * loss(rounds[0]) + 0.6 * loss(rounds[-1])
+
+
+def _misstated(levels: Levels, batch: Batch) -> Levels:
+    factor = batch.strength / torch.where(batch.is_developed, CAMERA_SHORTFALL, 1)
+    return Levels(levels.brightness, levels.deviation * factor[:, 0])
 
 
 def dncnn_loss(network: Dncnn, batch: Batch, told: Profile) -> Tensor:
-    change = network(network.pack(batch.noisy, told.levels), network.spectrum(told.spectrum))
-    return _picture_loss(change, batch)
+    noise = Noise(_misstated(told.levels, batch), None, network.spectrum(told.spectrum))
+    return _picture_losses([network(network.pack(batch.noisy, noise), noise.code)], batch).mean()
+
+
+def _choose_noise(measured: Noise, told: Noise, batch: Batch) -> Noise:
+    dice = Dice(batch.noisy)
+    is_told = torch.where(batch.is_uniform, dice.coin(0.5), dice.coin(TOLD_SHARE))
+    is_told = is_told & ~batch.is_clean & ~batch.is_uneven
+    jitter = (~batch.is_uniform)[:, 0] * torch.randn_like(measured.levels.deviation[:, :1, :1])
+    deviation = measured.levels.deviation * (LEVEL_JITTER * jitter).exp()
+    code = measured.code + CODE_JITTER * torch.randn_like(measured.code)
+    levels = Levels(
+        torch.where(is_told[:, 0, 0], told.levels.brightness, measured.levels.brightness),
+        torch.where(is_told[:, 0], told.levels.deviation * _channel_mask(batch), deviation),
+    )
+    gains = measured.gains and Gains(torch.where(is_told, 1, measured.gains.values))
+    return Noise(_misstated(levels, batch), gains, torch.where(is_told[:, 0, 0], told.code, code))
 
 
 def adaptive_loss(network: Adaptive, batch: Batch, told: Profile) -> Tensor:
     """All denoisers train with the one estimator, so a noise code serves every quality."""
-    dice = Dice(batch.noisy)
-    votes: Votes = network.estimator(batch.noisy)
-    estimate = votes.pool()
-    is_told = torch.where(batch.is_uniform, dice.coin(0.5), dice.coin(TOLD_SHARE))
-    is_told = (is_told & ~batch.is_clean)[:, 0, 0]
-    deviation = torch.where(is_told[:, None], told.levels.deviation, estimate.levels.deviation)
-    brightness = torch.where(is_told, told.levels.brightness, estimate.levels.brightness)
-    code = torch.where(is_told, network.spectrum(told.spectrum), estimate.code)
-    levels = Levels(brightness, deviation * _channel_mask(batch))
-    packed = network.denoiser("balanced").pack(batch.noisy, levels)
-    losses = [_picture_loss(unet(packed, code), batch) for unet in network.denoisers.values()]
-    return torch.stack(losses).mean() + _level_loss(votes, estimate.levels, batch)
+    side = batch.noisy.shape[2] // PATCH_PX
+    grid = Grid(side, side, torch.arange(side * side, device=batch.noisy.device))
+    described = network.estimator.describe(batch.noisy)
+    rounds = network.estimator.pool(described, grid, _channel_mask(batch))
+    given = Noise(told.levels, None, network.spectrum(told.spectrum))
+    noise = _choose_noise(rounds[-1].noise, given, batch)
+    packed = network.denoiser("balanced").pack(batch.noisy, noise)
+    changes = side_by_side(
+        [partial(denoiser, packed, noise.code) for denoiser in network.denoisers.values()],
+        shared=[*packed, noise.code],
+    )
+    losses = _picture_losses(changes, batch)
+    white = (TEACHER_WHITE_WEIGHT - 1) * (losses[-1] * batch.is_uniform.flatten()).mean()
+    pictures = losses.mean() + white / len(losses)
+    return pictures + _level_loss(rounds, described.patches.usable, batch)

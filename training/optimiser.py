@@ -4,10 +4,13 @@ torch.optim.Muon takes only matrices, one at a time; this one batches kernels of
 """
 
 from collections import defaultdict
+from functools import partial
 from typing import cast
 
 import torch
 from torch import Tensor, nn
+
+from training.streams import side_by_side
 
 MUON_RATE = 0.005
 ADAM_RATE = 0.001
@@ -69,14 +72,15 @@ class Optimiser:
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self.parameters, 1)
         self.adam.step()
+        groups = zip(self.groups, self.momenta, strict=True)
         with torch.no_grad():
-            for group, momentum in zip(self.groups, self.momenta, strict=True):
-                self._step_muon(group, momentum)
+            side_by_side([partial(self._step_muon, *group) for group in groups], [self.muon_rate])
 
-    def _step_muon(self, kernels: list[Tensor], momentum: Tensor) -> None:
+    def _step_muon(self, kernels: list[Tensor], momentum: Tensor) -> Tensor:
         gradients = torch.stack([_as_matrix(cast(Tensor, kernel.grad)) for kernel in kernels])
         momentum.lerp_(gradients, 1 - MOMENTUM)
         direction = _orthogonalise(gradients.lerp(momentum, MOMENTUM))
         matrices = [_as_matrix(kernel) for kernel in kernels]
         change = (direction + WEIGHT_DECAY * torch.stack(matrices)) * self.muon_rate
         torch._foreach_sub_(matrices, change.unbind())
+        return change

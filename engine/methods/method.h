@@ -4,6 +4,7 @@
 #include "engine/noise/profile.h"
 #include "engine/settings/settings.h"
 #include "stages/program.h"
+#include "stages/weights.h"
 
 /* Everything that is the same for all tiles at one scale. */
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     SgRect layer; /* in this scale's pixels */
     SgMethodId method;
     SgQuality quality;
-    SgPrecision precision;
+    const SgNetworkFormat *network_format;
     const SgProfile *profile;
     SgLevels levels; /* to assume at this scale */
     SgGainMap gains; /* on those levels */

@@ -153,10 +153,10 @@ SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **e
 
 const SgTileTask *sg_device_get_task(SgDevice *device, const SgJob *job, GError **error)
 {
-    if (device->plan && !sg_plan_fits(device->plan, job, device->backend->precision))
+    if (device->plan && !sg_plan_fits(device->plan, job, device->backend->network_format))
         g_clear_pointer(&device->plan, sg_plan_free);
     if (!device->plan)
-        device->plan = sg_plan_new(job, device->backend->precision, error);
+        device->plan = sg_plan_new(job, device->backend->network_format, error);
     return device->plan ? &device->plan->task : NULL;
 }
 

@@ -213,27 +213,27 @@ int sg_halo_px(const SgSettings *settings)
     return halo;
 }
 
-static char *key_of(const SgJob *job, SgPrecision precision)
+static char *key_of(const SgJob *job, const SgNetworkFormat *format)
 {
     const SgLayer *layer = job->layer;
     g_autofree char *settings = sg_settings_key(
         job->settings, SG_DECIDES_CHANGES | (job->writes_changes ? 0 : SG_DECIDES_PACKING));
 
-    return g_strdup_printf("%s%d %d %d %d %d %d", settings, job->writes_changes, precision,
-                           layer->width, layer->height, layer->format.type,
+    return g_strdup_printf("%s%d %p %d %d %d %d", settings, job->writes_changes,
+                           (const void *)format, layer->width, layer->height, layer->format.type,
                            layer->format.has_alpha);
 }
 
 /* The profile stands for the rest of the layer's format. */
-gboolean sg_plan_fits(const SgPlan *plan, const SgJob *job, SgPrecision precision)
+gboolean sg_plan_fits(const SgPlan *plan, const SgJob *job, const SgNetworkFormat *format)
 {
-    g_autofree char *key = key_of(job, precision);
+    g_autofree char *key = key_of(job, format);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): other bits only cost a new plan
     return memcmp(&plan->measured, job->profile, sizeof(SgProfile)) == 0 &&
            g_str_equal(plan->key, key);
 }
 
-SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
+SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **error)
 {
     g_autoptr(SgPlan) plan = g_new0(SgPlan, 1);
     const SgLayer *layer = job->layer;
@@ -242,7 +242,7 @@ SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
     task->output_format = job->writes_changes ? sg_change_format(layer->format) : layer->format;
     task->input_rect = input_rect;
     task->record = record;
-    plan->key = key_of(job, precision);
+    plan->key = key_of(job, format);
     plan->measured = *job->profile;
     plan->writes_changes = job->writes_changes;
     lay_out(plan, job->settings, (SgRect){0, 0, layer->width, layer->height});
@@ -255,7 +255,7 @@ SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error)
     const gsize gain_bytes = sizeof(float) * gains->columns * gains->rows;
     task->table_bytes = sg_memory_align(gain_bytes); /* they come first */
     for (SgScale *scale = plan->scales; scale < plan->scales + plan->scale_count; scale++) {
-        scale->precision = precision;
+        scale->network_format = format;
         scale->levels = method->uses_patches ? sg_cautious_levels(&plan->profile, scale->index)
                                              : plan->profile.levels;
         scale->gains = sg_gains_map(gains, 0, scale->index);

@@ -19,7 +19,7 @@ typedef struct {
     SgScale scales[SG_MAX_SCALES];
 } SgPlan;
 
-SgPlan *sg_plan_new(const SgJob *job, SgPrecision precision, GError **error);
-gboolean sg_plan_fits(const SgPlan *plan, const SgJob *job, SgPrecision precision);
+SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **error);
+gboolean sg_plan_fits(const SgPlan *plan, const SgJob *job, const SgNetworkFormat *format);
 void sg_plan_free(SgPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgPlan, sg_plan_free)

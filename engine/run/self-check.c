@@ -42,7 +42,7 @@ static gpointer attempt(gpointer data)
     sg_profile_init_white(&profile, format, NOISE_SIGMA);
 
     SgJob job = sg_memory_layer_job(&memory, &settings, &profile);
-    g_autoptr(SgPlan) plan = sg_plan_new(&job, own->backend->precision, &own->error);
+    g_autoptr(SgPlan) plan = sg_plan_new(&job, own->backend->network_format, &own->error);
     g_autoptr(GArray) remaining = g_array_new(FALSE, FALSE, sizeof(SgRect));
 
     g_array_append_val(remaining, job.rect);

@@ -6,13 +6,13 @@
 
 #include <math.h>
 
-static SgBackend *new_backend(SgPrecision precision)
+static SgBackend *new_backend(const SgNetworkFormat *format)
 {
     g_autoptr(GError) error = NULL;
     SgBackend *backend = sg_cuda_kind.open(0, &error);
 
     g_assert_no_error(error);
-    backend->precision = precision;
+    backend->network_format = format;
     return backend;
 }
 
@@ -21,11 +21,11 @@ static GPtrArray *new_backends(void)
     if (skip_without_card())
         return NULL;
     GPtrArray *backends = g_ptr_array_new_with_free_func((GDestroyNotify)sg_backend_free);
-    g_ptr_array_add(backends, new_backend(SG_PRECISION_HALF));
+    g_ptr_array_add(backends, new_backend(&sg_half_squares));
     g_setenv("STILLGRAIN_COMMON_KERNELS", "1", TRUE);
-    g_ptr_array_add(backends, new_backend(SG_PRECISION_HALF));
+    g_ptr_array_add(backends, new_backend(&sg_half_squares));
     g_unsetenv("STILLGRAIN_COMMON_KERNELS");
-    g_ptr_array_add(backends, new_backend(SG_PRECISION_FLOAT));
+    g_ptr_array_add(backends, new_backend(&sg_float_squares));
     return backends;
 }
 
@@ -48,7 +48,7 @@ static void check_against_cpu(const char *settings)
 static void assert_half_is_near_float(const Picture *input, double peak, const char *settings,
                                       const char *more)
 {
-    g_autoptr(SgDevice) plain = sg_device_new_for_backend(new_backend(SG_PRECISION_FLOAT));
+    g_autoptr(SgDevice) plain = sg_device_new_for_backend(new_backend(&sg_float_squares));
     g_autoptr(Trial) trial = trial_new(input, "%s %s", settings, more);
     g_autoptr(Picture) half = denoise(input, settings, more);
     double psnr = picture_psnr(half, trial_run_on(trial, plain)) + 20 * log10(peak);
@@ -81,7 +81,7 @@ static void check_half_precision(gconstpointer settings)
 static void check_24_megapixels_in_256_mb(const char *settings)
 {
     g_autoptr(MadeUp) made_up = made_up_new(6000, 4000, settings);
-    SgBackend *backend = new_backend(SG_PRECISION_HALF);
+    SgBackend *backend = new_backend(&sg_half_squares);
     g_autoptr(SgDevice) device = sg_device_new_for_backend(backend);
     SgJobCost cost;
 

@@ -54,7 +54,7 @@ static const Case cases[] = {
     {"nlm-tiny", "method=nlm quality=fast", 25, 17, 1, SG_SAMPLE_FLOAT, TINY_VALUES, {0}},
     {"adaptive-fast", "method=adaptive quality=fast", 203, 45, 3, SG_SAMPLE_U8, PHOTO, {0}},
     {"adaptive-balanced", "method=adaptive color=20", 37, 75, 3, SG_SAMPLE_U16, PHOTO, {0}},
-    {"adaptive-best", "method=adaptive quality=best", 41, 35, 1, SG_SAMPLE_FLOAT, PHOTO, {0}},
+    {"adaptive-best", "method=adaptive quality=best", 25, 19, 1, SG_SAMPLE_FLOAT, PHOTO, {0}},
     {"adaptive-inner-tile",
      "method=adaptive quality=fast",
      150,
@@ -141,43 +141,89 @@ static uint8_t *run_command(SgBackend *backend, const SgCommand *command, const 
     return memory;
 }
 
-static void check_in_precision(const Case *test, const GPtrArray *backends, SgPrecision precision)
+/* A case's commands, for one layout of the weights. */
+typedef struct {
+    SgPlan *plan;
+    SgProgram *program;
+    SgPixels input;
+} Recording;
+
+static void recording_clear(Recording *recording)
+{
+    sg_plan_free(recording->plan);
+    sg_program_free(recording->program);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
+
+static Recording record(const Case *test, const Trial *trial, const SgNetworkFormat *format)
+{
+    const SgLayer *layer = &trial->memory.layer;
+    const SgRect bounds = {0, 0, layer->width, layer->height};
+    const SgRect tile = test->tile.width ? test->tile : bounds;
+    const gsize bytes = sg_rect_area(bounds) * sg_pixel_bytes(layer->format);
+    SgPlan *plan =
+        sg_plan_new(&(SgJob){&trial->settings, &trial->profile, .layer = layer}, format, NULL);
+    const SgTileTask *task = &plan->task;
+    SgProgram *program = sg_program_new(task->table_bytes);
+    const SgPixels input = {sg_program_allocate(program, bytes), task->input_rect(task, 0, tile),
+                            layer->format};
+
+    task->record(task, program, &input,
+                 (SgPixels){sg_program_allocate(program, bytes), tile, layer->format});
+    return (Recording){plan, program, input};
+}
+
+/* Back ends pack their own weights, so those lie behind the reference's memory. A command gets
+ * only its own, since copying all of them for each would take most of the time. */
+static gsize add_own_weights(SgCommand *command, const SgCommand *own, const Recording *recording,
+                             const SgNetworkFormat *format, uint8_t *memory, gsize end)
+{
+    if (command->stage != SG_STAGE_CONVOLVE)
+        return end;
+
+    SgConvolveArgs *args = &command->convolve;
+    const gsize bytes = args->output.channels / SG_BLOCK *
+                        format->bytes(&(SgWeightBlock){args->kind, .inputs = args->input.channels});
+    memcpy(memory + end, recording->plan->task.tables + own->convolve.weights, bytes);
+    args->weights = end;
+    return end + bytes;
+}
+
+static void check_format(const Case *test, const GPtrArray *backends, const SgNetworkFormat *format)
 {
     g_autoptr(SgBackend) reference = sg_cpu_backend_new(&sg_reference_stages, 2);
     g_autoptr(Picture) input = new_input(test);
     g_autoptr(Trial) trial = trial_new(input, "%s sigma=1", test->settings);
     set_profile(&trial->profile, input, white_of(test->content));
 
-    SgJob job = {&trial->settings, &trial->profile, .layer = &trial->memory.layer};
-    g_autoptr(SgPlan) plan = sg_plan_new(&job, precision, NULL);
-    const SgTileTask *task = &plan->task;
-    g_autoptr(SgProgram) program = sg_program_new(task->table_bytes);
-    SgRect tile = test->tile.width ? test->tile : picture_bounds(input);
-    SgRect rect = task->input_rect(task, 0, tile);
-    SgOffset pixels = sg_program_allocate(program, picture_bytes(input));
-    SgPixels output = {sg_program_allocate(program, picture_bytes(input)), tile, input->format};
-    task->record(task, program, &(SgPixels){pixels, rect, input->format}, output);
+    const gboolean is_half = format->precision == SG_PRECISION_HALF;
+    g_auto(Recording) plain = record(test, trial, is_half ? &sg_half_squares : &sg_float_squares);
+    g_auto(Recording) own = record(test, trial, format);
+    const SgRect rect = plain.input.rect;
 
     /* All ones are NaN, so a stage that uses what none wrote spoils its result. */
-    gsize bytes = program->peak;
-    g_autofree uint8_t *memory = memset(g_malloc(bytes), 0xff, bytes);
-    memcpy(memory, task->tables, task->table_bytes);
-    trial->memory.layer.read(rect, memory + pixels, rect.width * sg_pixel_bytes(input->format),
-                             &trial->memory);
+    const gsize bytes = plain.program->peak;
+    g_autofree uint8_t *memory = memset(g_malloc(bytes + own.plan->task.table_bytes), 0xff, bytes);
+    memcpy(memory, plain.plan->task.tables, plain.plan->task.table_bytes);
+    trial->memory.layer.read(rect, memory + plain.input.offset,
+                             rect.width * sg_pixel_bytes(input->format), &trial->memory);
 
-    for (guint i = 0; i < program->commands->len; i++) {
-        const SgCommand *command = &g_array_index(program->commands, SgCommand, i);
-        uint8_t *expected = run_command(reference, command, memory, bytes);
+    for (guint i = 0; i < plain.program->commands->len; i++) {
+        SgCommand command = g_array_index(plain.program->commands, SgCommand, i);
+        uint8_t *expected = run_command(reference, &command, memory, bytes);
+        const gsize own_bytes =
+            add_own_weights(&command, &g_array_index(own.program->commands, SgCommand, i), &own,
+                            format, memory, bytes);
 
         for (guint b = 0; b < backends->len; b++) {
             SgBackend *backend = backends->pdata[b];
-            if (backend->precision != precision)
+            if (backend->network_format != format)
                 continue;
-            Comparison both = {expected, run_command(backend, command, memory, bytes),
-                               command->domain, white_of(test->content)};
+            Comparison both = {expected, run_command(backend, &command, memory, own_bytes),
+                               command.domain, white_of(test->content)};
             if (g_test_verbose())
-                g_test_message("Command %u, stage %d, on %s", i, command->stage, backend->name);
-            compare_results(&both, command);
+                g_test_message("Command %u, stage %d, on %s", i, command.stage, backend->name);
+            compare_results(&both, &command);
             g_assert_cmpmem(both.actual, bytes, expected, bytes);
         }
         memcpy(memory, expected, bytes);
@@ -187,13 +233,13 @@ static void check_in_precision(const Case *test, const GPtrArray *backends, SgPr
 static void check_case(gconstpointer data)
 {
     g_autoptr(GPtrArray) backends = backend_source();
-    SgPrecision last = SG_PRECISION_FLOAT;
+    const SgNetworkFormat *last = NULL;
 
     for (guint b = 0; backends && b < backends->len; b++) {
-        SgPrecision precision = ((SgBackend *)backends->pdata[b])->precision;
-        if (b == 0 || precision != last)
-            check_in_precision(data, backends, precision);
-        last = precision;
+        const SgNetworkFormat *format = ((SgBackend *)backends->pdata[b])->network_format;
+        if (format != last)
+            check_format(data, backends, format);
+        last = format;
     }
 }
 

@@ -192,9 +192,11 @@ void compare_results(const Comparison *both, const SgCommand *command)
     }
     case SG_STAGE_CONVOLVE: {
         const SgConvolveArgs *args = &command->convolve;
+        const float factor =
+            sg_activation_at(both->expected, args, both->domain.x, both->domain.y).factor;
         compare_tensors(both, &args->output,
                         10 * rounding *
-                            (largest_value(both->expected, &args->input) +
+                            (factor * largest_value(both->expected, &args->input) +
                              largest_value(both->expected, &args->output)));
         break;
     }

@@ -1,27 +1,24 @@
 """DnCNN (Zhang et al. 2017) at full depth, told the noise by a profile."""
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
-from training.networks.layers import Denoiser, SpectrumCoder, convolution, convolve_relu
+from training.networks.denoiser import OUTPUT_CHANNELS, Denoiser, SpectrumCoder
+from training.networks.graph import Sketch
 
 WIDTH = 64
 DEPTH = 20
+BIASED_EVERY = 6  # a bias for each crop costs training two more passes over a tensor
 
 
 class Dncnn(Denoiser):
     def __init__(self) -> None:
-        super().__init__(WIDTH, cell_px=1, multiple_px=1)
+        sketch = Sketch()
+        sketch.add("head", "3x3", WIDTH, relu=True)
+        for index in range(DEPTH - 2):
+            sketch.add(f"layer{index}", "3x3", WIDTH, relu=True, biased=index % BIASED_EVERY == 0)
+        sketch.add("tail", "3x3", OUTPUT_CHANNELS, is_result=True)
+        super().__init__(sketch.nodes, cell_px=1)
         self.spectrum = SpectrumCoder()
-        self.layers = nn.ModuleList(convolution(WIDTH, WIDTH, gain=0.1) for _ in range(DEPTH - 2))
         # Starting near the identity does the job of the paper's batch normalisation.
-        with torch.no_grad():
-            for weight in self.layers.parameters():
-                weight[:, :, 1, 1] += torch.eye(WIDTH)
-
-    def body(self, features: Tensor, level_map: Tensor, condition: Tensor) -> Tensor:
-        features = functional.relu(features)
-        for weight in self.layers.parameters():
-            features = convolve_relu(features, weight)
-        return features
+        for node in sketch.nodes[1:-1]:
+            self.graph.weight(node.name).mul_(0.1)[:, :, 1, 1] += torch.eye(WIDTH)

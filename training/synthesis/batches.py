@@ -1,31 +1,43 @@
 """Puts a batch together: scenes, noise, storage and the final crop."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from training.planes import to_opponent
-from training.synthesis import jpeg, scenes
-from training.synthesis.dice import Dice, filtered
-from training.synthesis.noise import Shots
+from training.synthesis import defects, jpeg, scenes
+from training.synthesis.dice import Dice, constant, filtered
 from training.synthesis.photos import Photos
+from training.synthesis.shots import Kind, Shots
 
 MARGIN_PX = 16  # one JPEG macroblock, so that a crop can start at any phase of it
+DETAIL_DRAWS = 3
 
-Mixture = Sequence[tuple[Callable[[Tensor], Shots], int]]  # how many crops of each kind
+
+class Share(NamedTuple):
+    kind: Kind
+    crops: int
+    detail: float = 0.35  # the chance, at each draw, that a more detailed crop takes one's place
+
+
+Mixture = Sequence[Share]
 
 
 class Batch(NamedTuple):
     noisy: Tensor  # opponent planes
     clean: Tensor
-    noise: Tensor  # as it would be without bars
+    noise: Tensor  # as it would be without bars and stuck pixels
     is_picture: Tensor  # 0 on bars
     has_color: Tensor
     is_uniform: Tensor
     is_clean: Tensor
+    is_recorded: Tensor
+    is_uneven: Tensor
+    is_developed: Tensor  # simulated to look like a camera's or an editor's file
+    strength: Tensor  # how many times the noise a denoiser is to be told, as by a slider
 
 
 def _mean_when_clipped(noisy: Tensor, clean: Tensor) -> Tensor:
@@ -50,7 +62,8 @@ def _store(shots: Shots) -> tuple[Tensor, Tensor]:
     )
     compressed = jpeg.compress(noisy, shots.jpeg_coarseness)
     compressed = torch.where(shots.is_grey, compressed[:, 1:2], compressed)
-    clipped = torch.where(shots.is_uniform, clean.clamp(0, 1), _mean_when_clipped(noisy, clean))
+    is_exact = shots.is_uniform | shots.is_recorded
+    clipped = torch.where(is_exact, clean.clamp(0, 1), _mean_when_clipped(noisy, clean))
     rounded = (torch.where(shots.jpeg_coarseness > 0, compressed, noisy).clamp(0, 1) * 255).round()
 
     # Deep files can hold faint pictures on a pedestal, and values below zero.
@@ -69,8 +82,11 @@ def _crop(images: Tensor) -> Tensor:
     steps = torch.arange(side_px, device=dice.device)
     corner = dice.sometimes(0.45, dice.uniform(0, MARGIN_PX, 2), MARGIN_PX // 2).long()
     is_turned = dice.coin(0.35)
-    y = corner[:, :1] + torch.where(is_turned, steps, steps[:, None])
-    x = corner[:, 1:] + torch.where(is_turned, steps[:, None], steps)
+    # The engine fills a picture up to whole cells with its mirror image.
+    ends = side_px - dice.sometimes(0.3, dice.uniform(0, 8, 2)).long()
+    across, down = torch.where(steps < ends, steps, 2 * ends - 1 - steps).chunk(2, 1)
+    y = corner[:, :1] + torch.where(is_turned, across, down.mT)
+    x = corner[:, 1:] + torch.where(is_turned, down.mT, across)
     index = (y * dice.side_px + x).flatten(2).expand(-1, images.shape[1], -1)
     return images.flatten(2).gather(2, index).view(dice.count, -1, side_px, side_px)
 
@@ -82,23 +98,38 @@ def _draw_bars(like: Tensor) -> Tensor:
     return position < dice.sometimes(0.06, dice.uniform(0, 0.6))
 
 
-def make_batch(photos: Photos, mixture: Mixture) -> Batch:
-    counts = [count for _, count in mixture]
-    crops = scenes.prefer_detail(photos.crops(sum(counts)), photos.crops(sum(counts)), 0.6)
-    crops = scenes.flatten(scenes.add_weave(crops, 0.02), 0.04)
-    parts = [
-        kind(part) for (kind, _), part in zip(mixture, torch.split(crops, counts), strict=True)
-    ]
-    shots = Shots(*map(torch.cat, zip(*parts, strict=True)))
+def _make_scenes(photos: Photos, mixture: Mixture) -> Tensor:
+    each = tuple(share.detail for share in mixture for _ in range(share.crops))
+    crops = photos.crops(len(each))
+    for _ in range(DETAIL_DRAWS):
+        crops = scenes.prefer_detail(crops, photos.crops(len(each)), constant(each, crops.device))
+    crops = scenes.add_shapes(scenes.flatten(crops, 0.04), 0.02)
+    return scenes.print_as_dots(scenes.add_weave(crops, 0.025), 0.01)
+
+
+def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
+    """`defect_chance` is that of bands. Stuck pixels and uneven noise are more common."""
+    crops = torch.split(_make_scenes(photos, mixture), [share.crops for share in mixture])
+    parts = [share.kind(part) for share, part in zip(mixture, crops, strict=True)]
+    shots = defects.add_bands(Shots(*map(torch.cat, zip(*parts, strict=True))), defect_chance)
+    shots, strength = defects.overstate(shots, 0.03)
+    shots, is_uneven = defects.make_uneven(shots, 2 * defect_chance)
     noisy, clean = _crop(torch.cat(_store(shots), 1)).chunk(2, 1)
-    is_bar = _draw_bars(noisy)
-    bar = Dice(noisy).coin(0.4).float()
+
+    dice, noise = Dice(noisy), noisy - clean
+    is_spoilt = dice.coin(1.5 * defect_chance) & (shots.jpeg_coarseness == 0) & ~is_uneven
+    spoilt = defects.add_stuck_pixels(noisy, noise, shots.is_grey, shots.is_float)
+    is_bar, bar = _draw_bars(noisy), dice.coin(0.4).float()
     return Batch(
-        noisy=to_opponent(torch.where(is_bar, bar, noisy)),
+        noisy=to_opponent(torch.where(is_bar, bar, torch.where(is_spoilt, spoilt, noisy))),
         clean=to_opponent(torch.where(is_bar, bar, clean)),
-        noise=to_opponent(noisy - clean),
+        noise=to_opponent(noise),
         is_picture=(~is_bar).float(),
         has_color=~shots.is_grey,
         is_uniform=shots.is_uniform,
         is_clean=shots.is_clean,
+        is_recorded=shots.is_recorded,
+        is_uneven=is_uneven,
+        is_developed=~(shots.is_float | shots.is_uniform | shots.is_recorded | shots.is_clean),
+        strength=strength,
     )

@@ -16,9 +16,9 @@ def constant(values: tuple[float, ...] | tuple[tuple[float, ...], ...], on: torc
 
 
 @cache
-def _frequencies_squared(side_px: int, device: torch.device) -> tuple[Tensor, Tensor]:
+def _frequencies(side_px: int, device: torch.device) -> tuple[Tensor, Tensor]:
     down = torch.fft.fftfreq(side_px, device=device)[:, None]
-    return down.square(), torch.fft.rfftfreq(side_px, device=device).square()
+    return down, torch.fft.rfftfreq(side_px, device=device)
 
 
 def filtered(image: Tensor, response: Tensor) -> Tensor:
@@ -27,7 +27,7 @@ def filtered(image: Tensor, response: Tensor) -> Tensor:
 
 
 def unit_deviation(noise: Tensor) -> Tensor:
-    return noise * noise.square().mean((2, 3), keepdim=True).rsqrt()
+    return noise * (noise.square().mean((2, 3), keepdim=True) + 1e-20).rsqrt()
 
 
 class Dice:
@@ -59,9 +59,26 @@ class Dice:
 
     def blur(self, sigma_px: Tensor, across_px: Tensor | None = None) -> Tensor:
         """A Gaussian's frequency response. `across_px` gives it another width along rows."""
-        down, across = _frequencies_squared(self.side_px, self.device)
+        down, across = _frequencies(self.side_px, self.device)
         across_px = sigma_px if across_px is None else across_px
-        return torch.exp(-2 * math.pi**2 * (sigma_px.square() * down + across_px.square() * across))
+        return torch.exp(-2 * math.pi**2 * ((sigma_px * down) ** 2 + (across_px * across) ** 2))
+
+    def slanted_blur(self, sigma_px: Tensor, stretch: Tensor, angle: Tensor) -> Tensor:
+        """The same, `stretch` times as long in one direction as it is wide."""
+        down, across = _frequencies(self.side_px, self.device)
+        along = across * angle.cos() + down * angle.sin()
+        aside = down * angle.cos() - across * angle.sin()
+        return torch.exp(-2 * (math.pi * sigma_px) ** 2 * (along**2 * stretch + aside**2 / stretch))
+
+    def ripple(self, channels: int = 3) -> Tensor:
+        """Real spectra are not Gaussians, so the network must not rely on that shape."""
+        width = self.log_uniform(0.4, 4, channels)
+        band = self.blur(width) - self.blur(2 * width)
+        return (band * self.uniform(-0.6, 0.6, channels)).exp()
+
+    def field(self, sigma_px: Tensor) -> Tensor:
+        """Smooth random hills of deviation 1."""
+        return unit_deviation(filtered(self.white(1), self.blur(sigma_px)))
 
     def coordinates(self) -> tuple[Tensor, Tensor]:
         """y and x in pixels."""

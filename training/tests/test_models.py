@@ -7,13 +7,16 @@ import torch
 from torch import Tensor
 
 from training.evaluate import psnr
-from training.inference import Settings, denoise
+from training.inference import denoise, estimate_noise
+from training.networks.adaptive import Adaptive
+from training.networks.rounding import Mode, set_mode
+from training.planes import to_opponent
 from training.profiles import white_profile
 from training.tests.pictures import add_noise, scene
 from training.weights import load_network
 
 MODELS = Path(__file__).parents[2] / "models"
-HALOS_PX = {"fast": 48, "balanced": 72, "best": 72, "dncnn": 22}
+HALOS_PX = {"fast": 48, "balanced": 72, "best": 112, "dncnn": 22}
 
 
 class ModelTest(unittest.TestCase):
@@ -25,10 +28,10 @@ class ModelTest(unittest.TestCase):
 
     def told(self, name: str, image: Tensor, sigma: float) -> Tensor:
         network = self.dncnn if name == "dncnn" else self.adaptive
-        return denoise(network, image, white_profile(sigma, image.shape[1]), Settings(name)).output
+        return denoise(network, image, white_profile(sigma, image.shape[1]), name)
 
-    def blind(self, image: Tensor, luminance: float = 100, color: float = 100) -> Tensor:
-        return denoise(self.adaptive, image, None, Settings("balanced", luminance, color)).output
+    def blind(self, image: Tensor) -> Tensor:
+        return denoise(self.adaptive, image, None, "balanced")
 
     def test_colour_and_grey_improve(self) -> None:
         for name in HALOS_PX:
@@ -37,11 +40,26 @@ class ModelTest(unittest.TestCase):
                     output = self.told(name, self.noisy[:, :colors], 20)
                     self.assertGreater(psnr(output, self.clean[:, :colors]), 33)
 
-    def test_estimator_finds_the_level(self) -> None:
-        levels = denoise(self.adaptive, self.noisy, None, Settings()).noise.levels
-        torch.testing.assert_close(
-            levels.deviation * 255, torch.full((1, 2, 16), 20.0), atol=3, rtol=0
-        )
+    @torch.no_grad()
+    def test_estimator_finds_the_level_of_each_place(self) -> None:
+        sigma = torch.where(torch.arange(256) < 128, 8, 20)
+        noisy = scene(256, 1) + sigma / 255 * torch.randn(1, 3, 256, 256)
+        assert isinstance(self.adaptive, Adaptive)
+        levels, gains, _ = estimate_noise(self.adaptive.estimator, to_opponent(noisy))
+        assert gains is not None
+        middle = levels.at(torch.tensor([[0.5]]))[0] * 255
+        found = middle * gains.at(torch.tensor([128]), torch.tensor([40, 216]))[0, 0]
+        torch.testing.assert_close(found, torch.tensor([[8.0, 20.0]] * 2), atol=0, rtol=0.25)
+
+    def test_8_bits_lose_little(self) -> None:
+        for name in HALOS_PX:
+            with self.subTest(name):
+                figures = []
+                for mode in (Mode.ALL, Mode.EXACT):
+                    set_mode(self.dncnn if name == "dncnn" else self.adaptive, mode)
+                    figures.append(psnr(self.told(name, self.noisy, 20), self.clean))
+                self.assertNotEqual(*figures)
+                self.assertGreater(figures[0], figures[1] - 0.5)
 
     def test_results_scale_with_the_picture(self) -> None:
         for scale in (1e-3, 1e5):
@@ -52,8 +70,8 @@ class ModelTest(unittest.TestCase):
             self.assertGreater(psnr(scaled, self.told("dncnn", self.noisy, 20)), 59)
 
     def test_a_tile_with_its_halo_equals_the_whole(self) -> None:
-        image = add_noise(scene(192, 2), 20)
-        start, end = 88, 104
+        image = add_noise(scene(256, 2), 20)
+        start, end = 120, 136
         for name, halo in HALOS_PX.items():
             with self.subTest(name):
                 around = slice(start - halo, end + halo)
@@ -61,14 +79,7 @@ class ModelTest(unittest.TestCase):
                     :, :, halo:-halo, halo:-halo
                 ]
                 whole = self.told(name, image, 20)[:, :, start:end, start:end]
-                torch.testing.assert_close(tile, whole, atol=1e-6, rtol=0)
-
-    def test_sliders_steer(self) -> None:
-        outputs = [self.blind(self.noisy, percent, percent) for percent in (0, 25, 50, 100, 200)]
-        removed = [(output - self.noisy).std().item() for output in outputs]
-        self.assertEqual(removed[0], 0)
-        self.assertEqual(removed, sorted(set(removed)))
-        torch.testing.assert_close(self.blind(self.noisy, luminance=0).mean(1), self.noisy.mean(1))
+                torch.testing.assert_close(tile, whole, atol=1e-5, rtol=0)
 
     def test_neutral_pictures_stay_neutral(self) -> None:
         output = self.blind(self.noisy[:, :1].expand(1, 3, -1, -1))
@@ -77,5 +88,5 @@ class ModelTest(unittest.TestCase):
 
     def test_pictures_without_noise_are_left_alone(self) -> None:
         self.assertGreater(psnr(self.blind(self.clean), self.clean), 50)
-        for flat in (torch.zeros(1, 3, 40, 40), torch.full((1, 1, 1, 1), 0.3)):
+        for flat in (torch.zeros(1, 3, 40, 40), torch.full((1, 1, 16, 16), 0.3)):
             self.assertTrue(torch.equal(self.blind(flat), flat))

@@ -1,35 +1,116 @@
-"""Turns safetensors files into C: embed_models.py OUTPUT MODEL..."""
+"""Turns safetensors files into C, and checks their graphs: embed_models.py OUTPUT MODEL..."""
 
 import json
 import sys
 from pathlib import Path
+from typing import Any, NamedTuple
 
 HEADER_LENGTH_BYTES = 8
 LINE_BYTES = 2048
 ESCAPES = [f"\\{byte:o}" for byte in range(256)]
+BLOCK = 16
+KINDS = {"3x3": (3, 0), "down": (2, 1), "up": (2, -1)}  # the kernel's side, and the change of scale
+STEPS_SUFFIX = "_step"
+
+Json = dict[str, Any]
+
+
+class ModelError(Exception):
+    pass
+
+
+class Result(NamedTuple):
+    """What a node gives to those that read it."""
+
+    number: int
+    scale: int
+    channels: int
+
+
+def require(holds: bool, complaint: str) -> None:
+    if not holds:
+        raise ModelError(complaint)
+
+
+def embed_tensors(model: str, tensors: Json) -> list[str]:
+    def place(key: str) -> str:
+        return f"{model}_values + {tensors[key]['data_offsets'][0]}"
+
+    lines = [f"static const SgWeights {model}_tensors[] = {{"]
+    for key, tensor in tensors.items():
+        has_steps = key + STEPS_SUFFIX in tensors
+        expected = "I8" if has_steps else "F16"
+        require(tensor["dtype"] == expected, f"{key} is {tensor['dtype']}, but must be {expected}")
+        shape = ", ".join(map(str, tensor["shape"]))
+        steps = place(key + STEPS_SUFFIX) if has_steps else "NULL"
+        lines.append(f"{{{json.dumps(key)}, {{{shape}}}, {place(key)}, {steps}}},")
+    return [*lines, "{0}};"]
+
+
+def embed_nodes(model: str, name: str, nodes: list[Json], tensors: Json) -> list[str]:
+    results = {"input": Result(0, 0, BLOCK)}
+    lines = [f"{{.channels = {BLOCK}}},"]
+    for node in nodes:
+        key, addend = f"{name}.{node['name']}.weight", node["addend"]
+        require(node["kind"] in KINDS, f"{key} is of an unknown kind")
+        require(node["input"] in results, f"{key} reads no earlier node")
+        require(
+            (node["input"] == "input") == (len(results) == 1), f"{key}: only a head reads pixels"
+        )
+        source, (side, step) = results[node["input"]], KINDS[node["kind"]]
+        own = Result(len(results), source.scale + step, node["channels"])
+        require(own.scale >= 0, f"{key} goes up from the finest scale")
+        require(own.channels % BLOCK == 0, f"{key} needs whole blocks of {BLOCK} channels")
+        shape = [own.channels, source.channels, side, side]
+        require(tensors.get(key, {}).get("shape") == shape, f"{key} must have the shape {shape}")
+        fits = addend is None or (addend in results and results[addend][1:] == own[1:])
+        require(fits, f"{key} adds no earlier node of its own size")
+        results[node["name"]] = own
+        fields = (
+            f"SG_CONVOLUTION_{node['kind'].upper()}",
+            own.scale,
+            own.channels,
+            source.number,
+            "SG_NO_NODE" if addend is None else results[addend].number,
+            *(int(node[flag]) for flag in ("relu", "biased", "is_result")),
+            f"{model}_tensors + {list(tensors).index(key)}",
+        )
+        lines.append(f"{{{', '.join(map(str, fields))}}},")
+    biased = sum(node["channels"] for node in nodes if node["biased"])
+    biases = tensors.get(name.removesuffix("graph") + "biases.bias", {"shape": [0]})
+    require(biases["shape"] == [biased], f"{name} needs {biased} biases")
+    return lines
+
+
+def embed_graphs(model: str, graphs: Json, tensors: Json) -> list[str]:
+    lines, entries = [], []
+    for number, (name, graph) in enumerate(graphs.items()):
+        require(graph["cell_px"] in (1, 2), f"{name} must have cells of 1 or 2 pixels")
+        nodes, array = embed_nodes(model, name, graph["nodes"], tensors), f"{model}_nodes_{number}"
+        lines += [f"static const SgNode {array}[] = {{", *nodes, "};"]
+        lines.append(f"G_STATIC_ASSERT({len(nodes)} <= SG_MAX_NODES);")
+        prefix = json.dumps(name.removesuffix("graph"))
+        entries.append(f"{{{prefix}, {graph['cell_px']}, {len(nodes)}, {array}}},")
+    return [*lines, f"static const SgGraph {model}_graphs[] = {{", *entries, "{0}};"]
 
 
 def embed(path: Path) -> str:
     content = path.read_bytes()
     start = HEADER_LENGTH_BYTES + int.from_bytes(content[:HEADER_LENGTH_BYTES], "little")
     tensors = json.loads(content[HEADER_LENGTH_BYTES:start])
-    model_id = tensors.pop("__metadata__")["id"]
-    name = path.stem
+    metadata, model = tensors.pop("__metadata__"), path.stem
 
     # Compilers read a string far sooner than a list of numbers.
-    lines = [f"static const _Alignas(uint16_t) uint8_t {name}_values[] ="]
+    lines = [f"static const uint8_t {model}_values[] ="]
     for at in range(start, len(content), LINE_BYTES):
         lines.append('"' + "".join([ESCAPES[b] for b in content[at : at + LINE_BYTES]]) + '"')
-    lines.append(f";\nstatic const SgWeights {name}_tensors[] = {{")
-    for key, tensor in tensors.items():
-        if tensor["dtype"] != "F16":
-            sys.exit(f"{path}: {key} is {tensor['dtype']}, but must be F16")
-        shape = ", ".join(map(str, tensor["shape"]))
-        values = f"{name}_values + {tensor['data_offsets'][0]}"
-        lines.append(f"{{{json.dumps(key)}, {{{shape}}}, {values}}},")
-    lines.append("{0}};")
-    lines.append(f"const SgModel sg_{name}_model = {{{json.dumps(model_id)}, {name}_tensors}};\n")
-    return "\n".join(lines)
+    try:
+        lines += [";", *embed_tensors(model, tensors)]
+        lines += embed_graphs(model, json.loads(metadata.get("graphs", "{}")), tensors)
+    except ModelError as error:
+        sys.exit(f"{path}: {error}")
+    members = f"{json.dumps(metadata['id'])}, {model}_tensors, {model}_graphs"
+    return "\n".join([*lines, f"const SgModel sg_{model}_model = {{{members}}};\n"])
 
 
 if __name__ == "__main__":

@@ -70,11 +70,12 @@ typedef struct {
 } Pool;
 
 /* Takes the smallest buffer that is large enough and no longer read, or else a new one. */
-static SgTensor new_tensor(const SgGraph *graph, const Needs *needs, int n, SgProgram *program,
+static SgTensor new_tensor(const SgNetwork *network, const Needs *needs, int n, SgProgram *program,
                            Pool *pool)
 {
-    int channels = graph->nodes[n].channels;
-    gsize bytes = sg_rect_area(needs->rects[n]) * channels * sg_precision_bytes(graph->precision);
+    const SgPrecision precision = network->format->precision;
+    const int channels = sg_network_channels(network, n);
+    gsize bytes = sg_rect_area(needs->rects[n]) * channels * sg_precision_bytes(precision);
     Buffer *best = NULL;
 
     for (Buffer *buffer = pool->buffers; buffer < pool->buffers + pool->count; buffer++) {
@@ -87,19 +88,20 @@ static SgTensor new_tensor(const SgGraph *graph, const Needs *needs, int n, SgPr
         best->span = (SgSpan){sg_program_allocate(program, bytes), bytes};
     }
     best->last_use = needs->last_use[n];
-    return (SgTensor){best->span.offset, needs->rects[n], channels, graph->precision};
+    return (SgTensor){best->span.offset, needs->rects[n], channels, precision};
 }
 
-void sg_graph_record(const SgGraph *graph, SgProgram *program, SgOffset tables, SgRect layer,
-                     SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES])
+void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset tables, SgRect layer,
+                       SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES])
 {
+    const SgGraph *graph = network->graph;
     Needs needs = find_needs(graph, layer, output);
-    SgPlanes level_maps[SG_MAX_NETWORK_SCALES] = {0};
     Pool pool = {0};
 
     enter->cell = graph->cell_px;
-    enter->level_map = level_maps[0] = sg_program_new_planes(program, needs.rects[0], 2);
-    enter->output = tensors[0] = new_tensor(graph, &needs, 0, program, &pool);
+    if (enter->levels.count > 0)
+        enter->level_map = sg_program_new_planes(program, needs.rects[0], SG_MAP_CHANNELS);
+    enter->output = tensors[0] = new_tensor(network, &needs, 0, program, &pool);
     sg_program_add(program, (SgCommand){SG_STAGE_ENTER, needs.rects[0], .enter = *enter});
 
     for (int n = 1; n < graph->count; n++) {
@@ -107,22 +109,16 @@ void sg_graph_record(const SgGraph *graph, SgProgram *program, SgOffset tables, 
         SgRect rect = needs.rects[n];
         SgConvolveArgs args = {.kind = node->kind,
                                .input = tensors[node->input],
-                               .squares = tables + node->squares,
-                               .winograd_squares = tables + node->winograd_squares,
-                               .bias_factors = tables + node->factors,
+                               .weights = tables + network->weights[n],
+                               .biases = node->is_biased ? tables + network->biases[n] : 0,
                                .relu = node->relu,
                                .goes_upward = n % 2};
 
-        args.output = tensors[n] = new_tensor(graph, &needs, n, program, &pool);
+        args.output = tensors[n] = new_tensor(network, &needs, n, program, &pool);
         if (node->addend != SG_NO_NODE)
             args.addend = tensors[node->addend];
-        if (node->kind == SG_CONVOLUTION_DOWN) {
-            level_maps[node->scale] = sg_program_new_planes(program, rect, 2);
-            SgPoolArgs halving = {level_maps[node->scale - 1], level_maps[node->scale]};
-            sg_program_add(program, (SgCommand){SG_STAGE_POOL, rect, .pool = halving});
-        }
-        if (*node->bias_name)
-            args.level_map = level_maps[node->scale];
+        if (node->input == 0)
+            args.level_map = enter->level_map;
         if (node->kind == SG_CONVOLUTION_UP)
             rect = sg_rect_divide(rect, 2);
         sg_program_add(program, (SgCommand){SG_STAGE_CONVOLVE, rect, .convolve = args});

@@ -1,69 +1,85 @@
-/* Lays a graph's weights out as the stages read them. */
+/* Gives a graph's weights to the back end to pack, and works out its biases. */
 #include "engine/methods/network/graph.h"
 
 #include "stages/tensor-math.h"
 
-/* In half precision the head has twice its inputs, and repeats its weights for the remainders. */
-static void fill_squares(const SgGraph *graph, const SgNode *node, uint8_t *squares)
+int sg_network_channels(const SgNetwork *network, int node)
 {
-    const SgWeights *weights = node->weights;
-    const gboolean is_up = node->kind == SG_CONVOLUTION_UP;
-    const int taps = sg_convolution_taps(node->kind), inputs = graph->nodes[node->input].channels;
+    const gboolean is_split = node == 0 && network->format->precision == SG_PRECISION_HALF;
+    return network->graph->nodes[node].channels * (is_split ? 2 : 1);
+}
 
-    for (int o = 0; o < node->channels; o++) {
-        for (int i = 0; i < inputs; i++) {
-            gsize from = is_up ? (gsize)i * weights->shape[1] + o
-                               : (gsize)o * weights->shape[1] + i % weights->shape[1];
-            int place = sg_weight_place(graph->precision, o % SG_BLOCK, i % SG_BLOCK);
+static SgWeightBlock block_of(const SgNetwork *network, const SgNode *node)
+{
+    return (SgWeightBlock){.kind = node->kind, .inputs = sg_network_channels(network, node->input)};
+}
 
-            for (int tap = 0; tap < taps; tap++) {
-                gsize to = sg_weight_square(taps, inputs, o / SG_BLOCK, tap, i / SG_BLOCK) + place;
-                if (graph->precision == SG_PRECISION_HALF)
-                    ((uint16_t *)squares)[to] = sg_weight_bits(weights, from * taps + tap);
-                else
-                    ((float *)squares)[to] = sg_weight(weights, from * taps + tap);
-            }
+static SgOffset reserve(SgNetwork *network, gsize bytes)
+{
+    SgOffset offset = network->table_bytes;
+    network->table_bytes += sg_memory_align(bytes);
+    return offset;
+}
+
+void sg_network_init(SgNetwork *network, const SgModel *model, const char *prefix,
+                     const SgNetworkFormat *format)
+{
+    *network = (SgNetwork){model, sg_model_get_graph(model, prefix), .format = format};
+    for (int n = 1; n < network->graph->count; n++) {
+        const SgNode *node = &network->graph->nodes[n];
+        const SgWeightBlock block = block_of(network, node);
+
+        network->weights[n] = reserve(network, node->channels / SG_BLOCK * format->bytes(&block));
+        if (node->is_biased)
+            network->biases[n] = reserve(network, node->channels * sizeof(float));
+    }
+}
+
+/* Where the input is split, the head repeats its weights for the remainders. */
+static void pack_weights(const SgNetwork *network, const SgNode *node, uint8_t *packed)
+{
+    SgWeightBlock block = block_of(network, node);
+    const gsize count = (gsize)SG_BLOCK * block.inputs * sg_convolution_taps(node->kind);
+    g_autofree float *values = g_new(float, count);
+
+    block.values = values;
+    for (int first = 0; first < node->channels; first += SG_BLOCK) {
+        for (gsize at = 0; at < count;)
+            at += sg_weights_read(node->weights, first + at * SG_BLOCK / count, values + at);
+        network->format->pack(&block, packed);
+        packed += network->format->bytes(&block);
+    }
+}
+
+static void fill_biases(const SgNetwork *network, const float *code, uint8_t *tables)
+{
+    const SgGraph *graph = network->graph;
+    g_autofree char *first_name = g_strconcat(graph->prefix, "condition", NULL);
+    g_autofree char *second_name = g_strconcat(graph->prefix, "biases", NULL);
+    g_autofree SgDense *first = sg_dense_new(network->model, first_name, TRUE);
+    /* Row by row, since the whole layer is too large to allocate unchecked. */
+    const SgWeights *weights = sg_model_find(network->model, second_name, "weight");
+    const SgWeights *constants = sg_model_find(network->model, second_name, "bias");
+    float condition[SG_DENSE_WIDTH], factors[SG_DENSE_WIDTH];
+    gsize row = 0;
+
+    sg_dense_apply(first, code, condition);
+    for (int n = 1; n < graph->count; n++) {
+        float *biases = (float *)(tables + network->biases[n]);
+
+        for (int c = 0; c < graph->nodes[n].channels && graph->nodes[n].is_biased; c++, row++) {
+            sg_weights_read(constants, row, &biases[c]);
+            sg_weights_read(weights, row, factors);
+            for (int i = 0; i < SG_DENSE_WIDTH; i++)
+                biases[c] += factors[i] * condition[i];
         }
     }
 }
 
-/* G g G^T of F(2x2, 3x3), in Lavin and Gray 2016. `run` is the floats that one tap holds. */
-static void transform_block(const float *taps, gsize run, float *transformed)
+void sg_network_fill_tables(const SgNetwork *network, const float *code, uint8_t *tables)
 {
-    static const float g[4][3] = {{1, 0, 0}, {0.5F, 0.5F, 0.5F}, {0.5F, -0.5F, 0.5F}, {0, 0, 1}};
-
-    for (gsize to = 0; to < SG_WINOGRAD_TAPS; to++) {
-        float *restrict sums = transformed + to * run;
-
-        memset(sums, 0, run * sizeof *sums);
-        for (gsize from = 0; from < 9; from++) {
-            float factor = g[to / 4][from / 3] * g[to % 4][from % 3];
-            for (gsize k = 0; k < run && factor != 0; k++)
-                sums[k] += factor * taps[from * run + k];
-        }
-    }
-}
-
-void sg_graph_fill_tables(const SgGraph *graph, const float *code, uint8_t *tables)
-{
-    float condition[SG_DENSE_WIDTH] = {0};
-
-    if (code) {
-        g_autofree char *name = g_strconcat(graph->prefix, "condition", NULL);
-        g_autofree SgDense *dense = sg_dense_new(graph->model, name, TRUE);
-        sg_dense_apply(dense, code, condition);
-    }
-    for (const SgNode *node = graph->nodes + 1; node < graph->nodes + graph->count; node++) {
-        gsize run = (gsize)graph->nodes[node->input].channels * SG_BLOCK;
-
-        fill_squares(graph, node, tables + node->squares);
-        for (gsize b = 0; b < (gsize)node->channels / SG_BLOCK && node->winograd_squares; b++)
-            transform_block((float *)(tables + node->squares) + b * 9 * run, run,
-                            (float *)(tables + node->winograd_squares) +
-                                b * SG_WINOGRAD_TAPS * run);
-        if (*node->bias_name) {
-            g_autofree SgDense *dense = sg_dense_new(graph->model, node->bias_name, FALSE);
-            sg_dense_apply(dense, condition, (float *)(tables + node->factors));
-        }
-    }
+    for (int n = 1; n < network->graph->count; n++)
+        pack_weights(network, &network->graph->nodes[n], tables + network->weights[n]);
+    if (code)
+        fill_biases(network, code, tables);
 }

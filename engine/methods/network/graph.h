@@ -1,48 +1,32 @@
-/* The networks as lists of convolutions. Widths and depths come from the models' tensors. */
+/* A model's graph on one kind of back end: its tables, and the commands for a tile. */
 #pragma once
 
 #include "engine/methods/network/model.h"
-#include "engine/noise/profile.h"
-#include "engine/settings/settings.h"
 #include "stages/program.h"
-
-#define SG_MAX_NODES 32
-#define SG_MAX_NETWORK_SCALES 3
-#define SG_NO_NODE (-1)
-
-typedef struct {
-    SgConvolution kind;
-    int scale; /* halvings of the grid of cells, for the result */
-    int channels;
-    int input, addend; /* earlier nodes */
-    gboolean relu;
-    gboolean is_result; /* its tensor outlasts the graph's commands */
-    const SgWeights *weights;
-    char bias_name[64];                          /* empty for none */
-    SgOffset squares, winograd_squares, factors; /* within the graph's tables */
-} SgNode;
+#include "stages/weights.h"
 
 typedef struct {
     const SgModel *model;
-    char prefix[32]; /* of its tensors' names */
-    int cell_px;
-    SgPrecision precision;
-    int count;
-    SgNode nodes[SG_MAX_NODES]; /* the first is the input */
+    const SgGraph *graph;
+    const SgNetworkFormat *format;
+    SgOffset weights[SG_MAX_NODES], biases[SG_MAX_NODES]; /* within its tables */
     gsize table_bytes;
-} SgGraph;
+} SgNetwork;
 
-void sg_graph_init_dncnn(SgGraph *graph, SgPrecision precision);
-void sg_graph_init_adaptive(SgGraph *graph, SgQuality quality, SgPrecision precision);
-void sg_graph_init_estimator(SgGraph *graph);
+void sg_network_init(SgNetwork *network, const SgModel *model, const char *prefix,
+                     const SgNetworkFormat *format);
+
+/* Of a node's tensor. In half precision the input has twice the model's. */
+int sg_network_channels(const SgNetwork *network, int node);
 
 /* `code` is the noise code, from which the biases follow; NULL for a graph that has none. */
-void sg_graph_fill_tables(const SgGraph *graph, const float *code, uint8_t *tables);
+void sg_network_fill_tables(const SgNetwork *network, const float *code, uint8_t *tables);
 
 /* The pixels that `output` depends on. They may stick out of the layer. */
 SgRect sg_graph_input_rect(const SgGraph *graph, SgRect layer, SgRect output);
 
 /* Adds the commands up to the last convolution. `enter` brings the planes, levels and scale, and
- * gets the level map. `tensors` gets each node's result. */
-void sg_graph_record(const SgGraph *graph, SgProgram *program, SgOffset tables, SgRect layer,
-                     SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES]);
+ * gets the level map; without levels, the head's result is neither divided nor bounded. `tensors`
+ * gets each node's result. */
+void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset tables, SgRect layer,
+                       SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES]);

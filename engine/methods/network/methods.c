@@ -5,16 +5,26 @@
 
 #define MIN_AMPLITUDE 0.05F /* below this, a measured spectrum is mostly leakage */
 
-/* The loudest noise level is scaled to just under 2 to this power. Half precision then has room
- * for edges 10^5 times higher, and full precision for noise 100 times lower. */
-#define LEVEL_EXPONENT (-7)
+/* The loudest noise level is scaled to just under 2 to this power. In half precision the input then
+ * has room for edges 10^6 times higher, and resolves noise 10^4 times lower. */
+#define LEVEL_EXPONENT (-4)
 
-static void init_graph(SgGraph *graph, const SgScale *scale)
+static const SgModel *model_of(const SgScale *scale)
 {
-    if (scale->method == SG_METHOD_DNCNN)
-        sg_graph_init_dncnn(graph, scale->precision);
-    else
-        sg_graph_init_adaptive(graph, scale->quality, scale->precision);
+    return scale->method == SG_METHOD_DNCNN ? &sg_dncnn_model : &sg_adaptive_model;
+}
+
+static const char *prefix_of(const SgScale *scale)
+{
+    static const char *const prefixes[] = {[SG_QUALITY_FAST] = "denoisers.fast.",
+                                           [SG_QUALITY_BALANCED] = "denoisers.balanced.",
+                                           [SG_QUALITY_BEST] = "denoisers.best."};
+    return scale->method == SG_METHOD_DNCNN ? "" : prefixes[scale->quality];
+}
+
+static void init_network(SgNetwork *network, const SgScale *scale)
+{
+    sg_network_init(network, model_of(scale), prefix_of(scale), scale->network_format);
 }
 
 static gboolean has_own_estimate(const SgScale *scale)
@@ -44,35 +54,35 @@ static void code_from_spectrum(const SgModel *model, const SgProfile *profile, f
     }
     sg_dense_apply(first, logarithms, hidden);
     sg_dense_apply(second, hidden, code);
+    for (int i = 0; i < SG_CODE_SIZE; i++)
+        code[i] = tanhf(code[i]);
 }
 
 static gsize table_bytes(const SgScale *scale)
 {
-    SgGraph graph;
+    SgNetwork network;
 
-    init_graph(&graph, scale);
-    return graph.table_bytes;
+    init_network(&network, scale);
+    return network.table_bytes;
 }
 
 static void fill_tables(const SgScale *scale, void *tables)
 {
     float code[SG_CODE_SIZE];
-    SgGraph graph;
+    SgNetwork network;
 
-    init_graph(&graph, scale);
+    init_network(&network, scale);
     if (has_own_estimate(scale))
         memcpy(code, scale->profile->network.code, sizeof code);
     else
-        code_from_spectrum(graph.model, scale->profile, code);
-    sg_graph_fill_tables(&graph, code, tables);
+        code_from_spectrum(network.model, scale->profile, code);
+    sg_network_fill_tables(&network, code, tables);
 }
 
 static SgRect input_rect(const SgScale *scale, SgRect output)
 {
-    SgGraph graph;
-
-    init_graph(&graph, scale);
-    return sg_graph_input_rect(&graph, scale->layer, output);
+    return sg_graph_input_rect(sg_model_get_graph(model_of(scale), prefix_of(scale)), scale->layer,
+                               output);
 }
 
 /* Luma and chroma, with the strength applied. */
@@ -108,20 +118,23 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 {
     SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale), .gains = scale->gains};
     SgTensor tensors[SG_MAX_NODES];
-    SgGraph graph;
+    SgNetwork network;
 
-    init_graph(&graph, scale);
+    init_network(&network, scale);
     enter.scale = find_value_scale(&enter.levels, scale->highest_gain);
-    sg_graph_record(&graph, program, scale->tables, scale->layer, output.rect, &enter, tensors);
+    sg_network_record(&network, program, scale->tables, scale->layer, output.rect, &enter, tensors);
 
-    SgLeaveArgs leave = {noisy, enter.level_map, output, tensors[graph.count - 1], enter.cell, {0}};
-    for (int c = 0; c < 2; c++)
-        leave.gain[c] = 1 / enter.scale / (noisy.channels == 1 ? SG_GREY_LUMA : 1);
+    SgLeaveArgs leave = {.noisy = noisy,
+                         .level_map = enter.level_map,
+                         .output = output,
+                         .change = tensors[network.graph->count - 1],
+                         .cell = enter.cell,
+                         .gain = 1 / enter.scale / (noisy.channels == 1 ? SG_GREY_LUMA : 1)};
     sg_program_add(program, (SgCommand){SG_STAGE_LEAVE, output.rect, .leave = leave});
 }
 
 const SgMethod sg_adaptive_method = {
-    .cpu_nanoseconds = {570, 950, 1500},
+    .cpu_nanoseconds = {570, 950, 4500},
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,
     .input_rect = input_rect,

@@ -149,8 +149,8 @@ static void check_quiet_color_gets_no_worse(const char *settings)
 }
 
 static const Promise promises[] = {
-    {"evenness/islands", check_no_islands_of_noise, "bm3d nlm"},
-    {"evenness/presets", check_presets_leave_no_islands, ""},
+    {"evenness/islands", check_no_islands_of_noise, "adaptive bm3d nlm"},
+    {"evenness/presets", check_presets_leave_no_islands, "adaptive"},
     {"evenness/clean-texture", check_clean_texture_stays, "adaptive bm3d dncnn nlm"},
     {"evenness/marked-texture", check_marked_texture_goes, "adaptive bm3d"},
     {"evenness/quiet-color", check_quiet_color_gets_no_worse, "adaptive bm3d dncnn nlm"},

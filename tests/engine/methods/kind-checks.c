@@ -286,15 +286,15 @@ static void check_screentone(const char *settings)
 static const Promise kinds[] = {
     {"kinds/vignette", check_vignette, "adaptive bm3d nlm"},
     {"kinds/subject", check_subject, "adaptive bm3d nlm"},
-    {"kinds/banding", check_banding, ""},
+    {"kinds/banding", check_banding, "adaptive"},
     {"kinds/enlarged", check_enlarged, "adaptive"},
     {"kinds/stretched", check_stretched, "adaptive"},
     {"kinds/rim", check_rim, "adaptive bm3d nlm"},
-    {"kinds/hot-pixels", check_hot_pixels, ""},
-    {"kinds/lamps", check_lamps, "bm3d nlm"},
-    {"kinds/berries", check_berries, ""},
-    {"kinds/photons", check_photons, ""},
-    {"kinds/screentone", check_screentone, "bm3d nlm"},
+    {"kinds/hot-pixels", check_hot_pixels, "adaptive"},
+    {"kinds/lamps", check_lamps, "adaptive bm3d dncnn nlm"},
+    {"kinds/berries", check_berries, "adaptive"},
+    {"kinds/photons", check_photons, "adaptive"},
+    {"kinds/screentone", check_screentone, "adaptive bm3d nlm"},
 };
 
 void add_kind_checks(const char *device)

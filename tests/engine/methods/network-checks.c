@@ -22,9 +22,9 @@ static void check_against_pytorch(gconstpointer device)
         g_autoptr(Picture) input = picture_new(width, height, colors, FALSE);
         g_autoptr(Picture) expected = picture_new(width, height, colors, FALSE);
         for (gsize i = 0; i < (gsize)width * height * colors; i++) {
-            float value = sg_weight(pixels, i / colors * 3 + i % colors);
+            float value = sg_half_at(pixels->values, i / colors * 3 + i % colors);
             picture_at(input, 0, 0)[i] = value;
-            picture_at(expected, 0, 0)[i] = value + sg_weight(change, i);
+            picture_at(expected, 0, 0)[i] = value + sg_half_at(change->values, i);
         }
         g_autoptr(Trial) trial = trial_new(input, "%s device=%s", change->name, (char *)device);
         double psnr = picture_psnr(trial_run(trial), expected);

@@ -56,7 +56,7 @@ static void check_halo(const char *words)
 
     trial->memory.layer.width = trial->memory.layer.height = 5000;
     trial->profile.color_shares[0] = 0.1F; /* sparing a quiet colour reaches farthest */
-    g_autoptr(SgPlan) plan = sg_plan_new(&trial->job, SG_PRECISION_FLOAT, NULL);
+    g_autoptr(SgPlan) plan = sg_plan_new(&trial->job, &sg_float_squares, NULL);
     for (int i = 0; i < 2000; i++) {
         SgRect own = {1000 + i, 3000 - i, 1, 1}, read = plan->task.input_rect(&plan->task, 0, own);
 

@@ -1,0 +1,21 @@
+/* How a network's weights get into a back end's own layout. */
+#pragma once
+
+#include "stages/stages.h"
+
+/* What one block of a convolution's output channels depends on. */
+typedef struct {
+    SgConvolution kind;
+    int inputs;          /* a multiple of SG_BLOCK */
+    const float *values; /* by output channel, input channel, then tap; NULL to ask for a size */
+} SgWeightBlock;
+
+/* A convolution's packed blocks lie one after the other. */
+typedef struct {
+    SgPrecision precision; /* of the tensors */
+    size_t (*bytes)(const SgWeightBlock *block);
+    void (*pack)(const SgWeightBlock *block, void *packed);
+} SgNetworkFormat;
+
+/* The plain layouts of sg_weight_square(), which the reference reads. */
+extern const SgNetworkFormat sg_float_squares, sg_half_squares;
