@@ -138,8 +138,10 @@ SG_INLINE void sg_stored_changes(uint8_t *memory, const SgSpareArgs *args, int x
     sg_change_to_samples(change, SG_MAX_COLORS, 0, changes);
 }
 
-/* A change with more than twice the power of the noise does more harm than good. From there on it
- * fades, and at four times that power a quarter is left, as in Wiener's filter. */
+/* A change with twice the power of the noise does as much harm as good. So it fades from this many
+ * times that power on, which leaves room for the window's scatter. */
+#define SG_SPARE_TOLERANCE 1.4F
+
 SG_INLINE void sg_spare_pixel(uint8_t *memory, const SgSpareArgs *args, int x, int y)
 {
     const SgRect rect = args->denoised.rect;
@@ -155,7 +157,7 @@ SG_INLINE void sg_spare_pixel(uint8_t *memory, const SgSpareArgs *args, int x, i
     }
     sg_stored_changes(memory, args, x, y, changes);
     for (int c = 0; c < SG_MAX_COLORS; c++) {
-        float allowed = 2 * args->shares[c] * (powers[0] + powers[1] + powers[2]);
+        float allowed = SG_SPARE_TOLERANCE * args->shares[c] * (powers[0] + powers[1] + powers[2]);
         float ratio = powers[c] > allowed ? allowed / powers[c] : 1;
         changes[c] *= ratio * ratio;
     }

@@ -10,35 +10,41 @@
 #define ROW_STEP 3
 #define MAX_WINDOWS 16
 
-/* A screen with a third of its contrast in noise gives this; noise 4 px wide gives about 0.7. */
-#define RETURN_RATIO 0.3F
+/* One screen gives less than the first ratio, and a simulated print in four inks less than the
+ * second. So do 3% of the windows of real photos, but in none of 110 photos do half of them. */
+#define STRICT_RATIO 0.3F
+#define LOOSE_RATIO 0.5F
+#define MIN_LOOSE_WINDOWS 4
 
 G_STATIC_ASSERT(SG_SAMPLE_WINDOW >= SIDE);
 
-typedef float Luma[SIDE][SIDE];
+typedef float Plane[SIDE][SIDE];
 
-static gboolean load_luma(const SgSampleWindow *window, SgFormat format, Luma luma)
+/* The stored channels, since each ink of a colour print has a screen of its own. */
+static gboolean load_planes(const SgSampleWindow *window, SgFormat format,
+                            Plane planes[SG_MAX_COLORS])
 {
     if (MIN(window->width, window->height) < SIDE)
         return FALSE;
     for (int i = 0; i < SIDE * SIDE; i++) {
         const int x = i % SIDE, y = i / SIDE;
-        float opponent[SG_MAX_COLORS];
+        const uint8_t *pixel = window->pixels + sg_pixel_bytes(format) * (y * window->width + x);
+        float unused[SG_MAX_COLORS];
 
-        if (!sg_load_opponent(window->pixels + sg_pixel_bytes(format) * (y * window->width + x),
-                              format, opponent))
+        if (!sg_load_opponent(pixel, format, unused))
             return FALSE;
-        luma[y][x] = opponent[0];
+        for (int c = 0; c < format.colors; c++)
+            planes[c][y][x] = sg_load_sample(pixel, format.type, c);
     }
     return TRUE;
 }
 
-static float difference_at(Luma luma, int dx, int dy)
+static float difference_at(Plane plane, int dx, int dy)
 {
     float columns[COLUMNS] = {0}, sum = 0;
 
     for (int y = 0; y < SIDE - MAX_SHIFT; y += ROW_STEP) {
-        const float *own = &luma[y][MAX_SHIFT], *other = &luma[y + dy][MAX_SHIFT + dx];
+        const float *own = &plane[y][MAX_SHIFT], *other = &plane[y + dy][MAX_SHIFT + dx];
         for (int x = 0; x < COLUMNS; x++)
             columns[x] += (other[x] - own[x]) * (other[x] - own[x]);
     }
@@ -47,11 +53,11 @@ static float difference_at(Luma luma, int dx, int dy)
     return sum;
 }
 
-static gboolean is_periodic(Luma luma)
+static gboolean is_periodic(Plane plane, float ratio)
 {
     for (int dy = 0; dy <= MAX_SHIFT / 2; dy++) {
         for (int dx = dy ? -MAX_SHIFT / 2 : 1; dx <= MAX_SHIFT / 2; dx++) {
-            if (difference_at(luma, 2 * dx, 2 * dy) < RETURN_RATIO * difference_at(luma, dx, dy))
+            if (difference_at(plane, 2 * dx, 2 * dy) < ratio * difference_at(plane, dx, dy))
                 return TRUE;
         }
     }
@@ -61,16 +67,18 @@ static gboolean is_periodic(Luma luma)
 gboolean sg_is_screened(const SgSample *sample)
 {
     const int count = MIN(sample->count, MAX_WINDOWS);
+    const float ratio = count < MIN_LOOSE_WINDOWS ? STRICT_RATIO : LOOSE_RATIO;
     int periodic = 0, others = 0;
-    Luma luma;
+    g_autofree Plane *planes = g_new(Plane, SG_MAX_COLORS);
 
     for (int i = 0; i < count && others <= count / 2; i++) {
-        if (!load_luma(&sample->windows[i * sample->count / count], sample->format, luma))
+        if (!load_planes(&sample->windows[i * sample->count / count], sample->format, planes))
             continue;
-        if (is_periodic(luma))
-            periodic++;
-        else
-            others++;
+        gboolean has_screen = FALSE;
+        for (int c = 0; c < sample->format.colors && !has_screen; c++)
+            has_screen = is_periodic(planes[c], ratio);
+        periodic += has_screen;
+        others += !has_screen;
     }
     return periodic > others;
 }

@@ -261,16 +261,24 @@ static void check_photons(const char *settings)
     check_counts(settings, 10);
 }
 
-/* Dots 7 px apart at 30 degrees, which grow from left to right. */
-static double printed(int x, int y)
+/* Dots 7 px apart, which grow from left to right. Each colour's screen has another angle. */
+static Picture *new_print(int colors)
 {
-    const double pitch = 2 * G_PI / 7, along = 0.866 * x + 0.5 * y, across = 0.866 * y - 0.5 * x;
-    return cos(pitch * along) + cos(pitch * across) > 1 - 2.0 * x / WIDTH ? 0.15 : 0.85;
+    Picture *print = picture_new(WIDTH, HEIGHT, colors, FALSE);
+
+    for (int i = 0; i < WIDTH * HEIGHT * colors; i++) {
+        const int x = i / colors % WIDTH, y = i / colors / WIDTH;
+        const double angle = G_PI / 6 * (1 + i % colors), pitch = 2 * G_PI / 7;
+        const double dot = cos(pitch * (x * cos(angle) + y * sin(angle))) +
+                           cos(pitch * (y * cos(angle) - x * sin(angle)));
+        picture_at(print, 0, 0)[i] = dot > 1 - 2.0 * x / WIDTH ? 0.15F : 0.85F;
+    }
+    return print;
 }
 
-static void check_screentone(const char *settings)
+static void check_print(const char *settings, int colors)
 {
-    g_autoptr(Picture) print = picture_new_drawn(WIDTH, HEIGHT, 1, printed);
+    g_autoptr(Picture) print = new_print(colors);
     g_autoptr(Picture) clean = picture_new_blurred(print, 0.8);
     g_autoptr(Picture) noisy = picture_new_noisy(clean, 5 * LEVEL, 1);
     g_autoptr(Picture) result = denoise(noisy, settings, "");
@@ -281,6 +289,12 @@ static void check_screentone(const char *settings)
         g_assert_cmpfloat(picture_moments(result, part, 0).deviation, >,
                           0.9 * picture_moments(clean, part, 0).deviation);
     }
+}
+
+static void check_screentone(const char *settings)
+{
+    check_print(settings, 1);
+    check_print(settings, 3);
 }
 
 static const Promise kinds[] = {
