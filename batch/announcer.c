@@ -1,7 +1,7 @@
 #include "batch/announcer.h"
 
+#include "batch/disk/paths.h"
 #include "batch/events.h"
-#include "batch/formats/paths.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 /* The outputs that GIMP has ended on twice, as URIs with a space between them. */
 #define SG_GIVEN_UP_VARIABLE "STILLGRAIN_GIVEN_UP"
 /* The number changes with the events, since command and plug-in can be installed apart. */
-#define SG_EVENT_MARK "stillgrain-event-1 "
+#define SG_EVENT_MARK "stillgrain-event-2 "
 #define SG_EVENT_TYPE "(isv)"
 
 typedef enum {

@@ -1,7 +1,7 @@
 #include "batch/plan.h"
 
 #include "base/i18n.h"
-#include "batch/formats/paths.h"
+#include "batch/disk/paths.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -44,9 +44,21 @@ static void check_input(SgItem *item)
 /* By the extension if there is one: raw files look like TIFF, and videos' thumbnails like JPEG. */
 static const SgFileFormat *format_by_name(const char *path)
 {
-    if (*sg_path_extension(path))
+    if (*sg_file_extension(path))
         return sg_file_format_of_extension(path);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? sg_file_format_of_content(path) : NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+
+    g_auto(SgReader) reader;
+    sg_reader_open(&reader, path);
+    return sg_file_format_of_content(&reader);
+}
+
+/* A link stays, and the file that it leads to is written. */
+static void set_output(SgItem *item, const char *path)
+{
+    item->output = sg_path_follow_links(path);
+    item->is_in_place = sg_paths_are_one_file(item->input, item->output);
 }
 
 static void add_file(Scan *scan, const char *path, const char *output_folder)
@@ -54,7 +66,9 @@ static void add_file(Scan *scan, const char *path, const char *output_folder)
     SgItem *item = add_item(scan->items, path);
     const SgFileFormat *format = format_by_name(path);
     if (!format) {
-        sg_item_settle(item, SG_OUTCOME_IGNORED, _("It is no picture that a batch reads."));
+        sg_item_settle(item, SG_OUTCOME_IGNORED, "%s",
+                       sg_file_is_raw(path) ? sg_file_explain_raw()
+                                            : _("It is no picture that a batch reads."));
         return;
     }
 
@@ -62,11 +76,12 @@ static void add_file(Scan *scan, const char *path, const char *output_folder)
     const char *new_extension = "";
     item->output_format = scan->request->format ? scan->request->format : format;
     if (item->output_format != format) {
-        name[sg_path_extension(name) - name] = '\0';
+        name[sg_file_extension(name) - name] = '\0';
         new_extension = item->output_format->extensions[0];
     }
     g_autofree char *output_name = g_strconcat(name, new_extension, NULL);
-    item->output = g_build_filename(output_folder, output_name, NULL);
+    g_autofree char *output = g_build_filename(output_folder, output_name, NULL);
+    set_output(item, output);
     check_input(item);
 }
 
@@ -132,7 +147,7 @@ static void add_folder(Scan *scan, const char *path, const char *output_folder)
     g_hash_table_remove(scan->open_folders, key);
 }
 
-static void fail_as_clash(SgItem *item, const SgItem *other)
+void sg_batch_plan_fail_as_clash(SgItem *item, const SgItem *other)
 {
     g_autofree char *input = sg_path_display(other->input);
     g_autofree char *output = sg_path_display(item->output);
@@ -149,7 +164,7 @@ static void find_clashes(GPtrArray *items)
 
     for (guint i = 0; i < items->len; i++) {
         SgItem *item = items->pdata[i];
-        if (item->outcome != SG_OUTCOME_NOT_TRIED)
+        if (item->outcome != SG_OUTCOME_NOT_TRIED || (item->maker && item->is_in_place))
             continue;
         SgItem *other = g_hash_table_lookup(by_output, item->output);
         if (!other) {
@@ -161,35 +176,33 @@ static void find_clashes(GPtrArray *items)
         } else if (sg_paths_are_one_file(item->input, other->input)) {
             sg_item_settle(item, SG_OUTCOME_IGNORED, _("It was named twice."));
         } else {
-            fail_as_clash(item, other);
-            fail_as_clash(other, item);
+            sg_batch_plan_fail_as_clash(item, other);
+            sg_batch_plan_fail_as_clash(other, item);
         }
     }
 }
 
-static void protect_inputs(const SgBatchPlan *plan)
+/* Where outputs lie beside their inputs, a second run finds them among the inputs. */
+static void find_outputs_among_inputs(GPtrArray *items)
 {
     g_autoptr(GHashTable) inputs = table_new();
 
-    for (guint i = 0; i < plan->items->len; i++) {
-        const SgItem *item = plan->items->pdata[i];
+    for (guint i = 0; i < items->len; i++) {
+        SgItem *item = items->pdata[i];
         char *identity = item->output ? sg_path_identity(item->input) : NULL;
         if (identity)
-            g_hash_table_add(inputs, identity);
+            g_hash_table_insert(inputs, identity, item);
     }
-    for (guint i = 0; i < plan->items->len; i++) {
-        SgItem *item = plan->items->pdata[i];
-        g_autofree char *identity =
-            item->outcome == SG_OUTCOME_NOT_TRIED ? sg_path_identity(item->output) : NULL;
-        if (!identity || !g_hash_table_contains(inputs, identity))
-            continue;
-        gboolean is_in_place = sg_paths_are_one_file(item->input, item->output);
-        if (is_in_place && !plan->replaces)
-            sg_item_settle(item, SG_OUTCOME_SKIPPED,
-                           _("It would overwrite itself. Choose another output folder, or set "
-                             "\"existing\" to \"replace\"."));
-        else if (!is_in_place && plan->replaces)
-            sg_item_settle(item, SG_OUTCOME_FAILED, _("Its output would overwrite another input."));
+    for (guint i = 0; i < items->len; i++) {
+        SgItem *item = items->pdata[i];
+        g_autofree char *identity = item->outcome == SG_OUTCOME_NOT_TRIED && !item->is_in_place
+                                        ? sg_path_identity(item->output)
+                                        : NULL;
+        SgItem *other = identity ? g_hash_table_lookup(inputs, identity) : NULL;
+        if (other) {
+            item->output_is_input = TRUE;
+            other->maker = item;
+        }
     }
 }
 
@@ -212,7 +225,7 @@ static gboolean plan_folder(SgBatchPlan *plan, const SgRequest *request, const c
         else
             check_input(add_item(plan->items, path));
     }
-    protect_inputs(plan);
+    find_outputs_among_inputs(plan->items);
     find_clashes(plan->items);
     return TRUE;
 }
@@ -225,11 +238,13 @@ static gboolean plan_one_file(SgBatchPlan *plan, const SgRequest *request, const
     g_autofree char *shown = sg_path_display(output);
     SgItem *item = add_item(plan->items, input);
 
-    plan->replaces = TRUE;
+    plan->has_one_output = TRUE;
     check_input(item);
+    if (item->outcome != SG_OUTCOME_FAILED && sg_file_is_raw(input))
+        sg_item_settle(item, SG_OUTCOME_FAILED, "%s", sg_file_explain_raw());
     if (item->outcome == SG_OUTCOME_FAILED)
         return TRUE;
-    item->output = g_strdup(output);
+    set_output(item, output);
     item->output_format = sg_file_format_of_extension(output);
     if (!item->output_format) {
         g_autofree char *known = sg_file_format_list(TRUE);
@@ -258,7 +273,7 @@ static gboolean names_everything(const SgRequest *request)
 gboolean sg_batch_plan_init(SgBatchPlan *plan, const SgRequest *request, GError **error)
 {
     *plan = (SgBatchPlan){g_ptr_array_new_with_free_func((GDestroyNotify)sg_item_free),
-                          request->replaces};
+                          .replaces = request->replaces};
     if (!names_everything(request)) {
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                             _("Name at least one input, and the output. No name may be empty."));
@@ -274,21 +289,4 @@ gboolean sg_batch_plan_init(SgBatchPlan *plan, const SgRequest *request, GError 
 void sg_batch_plan_clear(SgBatchPlan *plan)
 {
     g_clear_pointer(&plan->items, g_ptr_array_unref);
-}
-
-gboolean sg_batch_plan_check_output(const SgBatchPlan *plan, SgItem *item)
-{
-    if (!g_file_test(item->output, G_FILE_TEST_EXISTS))
-        return TRUE;
-    /* Only now does it show whether the output's file system tells the two names apart. */
-    if (item->twin && sg_paths_are_one_file(item->output, item->twin->output))
-        fail_as_clash(item, item->twin);
-    else if (!g_file_test(item->output, G_FILE_TEST_IS_REGULAR))
-        sg_item_settle(item, SG_OUTCOME_FAILED, _("Its output exists, and is not a file."));
-    else if (!plan->replaces)
-        sg_item_settle(item, SG_OUTCOME_SKIPPED,
-                       _("Its output exists. Set \"existing\" to \"replace\" to write it again."));
-    else if (g_access(item->output, W_OK) != 0)
-        sg_item_settle(item, SG_OUTCOME_FAILED, _("Its output exists, and is write-protected."));
-    return item->outcome == SG_OUTCOME_NOT_TRIED;
 }

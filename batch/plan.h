@@ -1,7 +1,7 @@
 /* From the files and folders that were named to a list of inputs and their outputs. */
 #pragma once
 
-#include "batch/formats/item.h"
+#include "batch/item.h"
 
 typedef struct {
     const char *const *inputs; /* paths or file: URIs; ends with NULL */
@@ -14,8 +14,10 @@ typedef struct {
 } SgRequest;
 
 typedef struct {
-    GPtrArray *items;  /* those that are not settled yet are the work */
-    gboolean replaces; /* as requested, or because the one output was named */
+    GPtrArray *items; /* those that are not settled yet are the work */
+    gboolean replaces;
+    gboolean has_one_output; /* which was named */
+    gint64 resumes_from_us;  /* see resume.h */
 } SgBatchPlan;
 
 /* Writes nothing. Fails only on what spoils the whole request. */
@@ -23,5 +25,4 @@ gboolean sg_batch_plan_init(SgBatchPlan *plan, const SgRequest *request, GError 
 void sg_batch_plan_clear(SgBatchPlan *plan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgBatchPlan, sg_batch_plan_clear)
 
-/* Settles the item if something is in the way of its output. Returns whether it may be written. */
-gboolean sg_batch_plan_check_output(const SgBatchPlan *plan, SgItem *item);
+void sg_batch_plan_fail_as_clash(SgItem *item, const SgItem *other);

@@ -1,7 +1,7 @@
 /* One progress for a whole batch, made from what its loaders, filter and exporters report. */
 #pragma once
 
-#include "batch/formats/item.h"
+#include "batch/item.h"
 
 /* Who follows a batch. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "batch/report.h"
 
 #include "base/i18n.h"
-#include "batch/formats/paths.h"
+#include "batch/disk/paths.h"
 
 /* For each message. All that failed are named. */
 #define MAX_NAMES 10
@@ -153,6 +153,13 @@ static GVariant *text_new(const char *text)
     return g_variant_new_take_string(g_utf8_make_valid(text ? text : "", -1));
 }
 
+/* It is exact where a name is not UTF-8. */
+static GVariant *uri_new(const char *path)
+{
+    g_autofree char *uri = path ? g_filename_to_uri(path, NULL, NULL) : NULL;
+    return text_new(uri);
+}
+
 GVariant *sg_report_to_variant(const SgReport *report)
 {
     GVariantBuilder builder;
@@ -163,7 +170,7 @@ GVariant *sg_report_to_variant(const SgReport *report)
     add(&builder, "seconds", g_variant_new_double(report->seconds));
     for (int outcome = 0; outcome < SG_OUTCOME_COUNT; outcome++)
         add(&builder, outcomes[outcome].key,
-            g_variant_new_double(sg_report_count(report, outcome)));
+            g_variant_new_uint32(sg_report_count(report, outcome)));
     return g_variant_builder_end(&builder);
 }
 
@@ -174,6 +181,8 @@ GVariant *sg_report_item_to_variant(const SgItem *item)
     g_variant_builder_init(&builder, G_VARIANT_TYPE_VARDICT);
     add(&builder, "input", text_new(item->input));
     add(&builder, "output", text_new(item->output));
+    add(&builder, "input-uri", uri_new(item->input));
+    add(&builder, "output-uri", uri_new(item->output));
     add(&builder, "outcome", text_new(outcomes[item->outcome].key));
     add(&builder, "reason", text_new(item->reason));
     add(&builder, "notes",

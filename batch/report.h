@@ -1,7 +1,7 @@
 /* What a batch did, for people and for programs. */
 #pragma once
 
-#include "batch/formats/item.h"
+#include "batch/item.h"
 
 typedef struct {
     GPtrArray *items;

@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "batch/claim.h"
-#include "batch/formats/export.h"
-#include "batch/formats/paths.h"
+#include "batch/disk/paths.h"
+#include "batch/existing.h"
+#include "batch/output.h"
+#include "batch/resume.h"
 #include "engine/engine.h"
 #include "gimp/apply.h"
 #include "gimp/target.h"
@@ -14,6 +15,7 @@
 /* To guess the size of the whole job from the files that are not open yet. A JPEG's figure. */
 #define PIXELS_PER_BYTE 3
 #define WAIT_US 100000
+#define MAX_CARD_RETRIES 3
 
 typedef struct {
     const SgRequest *request;
@@ -21,7 +23,9 @@ typedef struct {
     const SgWatcher *watcher;
     const SgBatchPlan *plan;
     SgProgress *progress;
+    SgReport *report;
     SgDevice *device; /* from the first layer on */
+    int card_retries;
     gboolean is_hopeless;
 } Run;
 
@@ -79,38 +83,38 @@ static gboolean denoise_picture(Run *run, SgItem *item, const SgPicture *picture
     return TRUE;
 }
 
-/* Exporters do not check their last write, and never name a full disk as the cause. */
-static gboolean write_output(Run *run, SgItem *item, const SgPicture *picture, const SgClaim *claim,
-                             GError **error)
+/* A card that failed on one file may do the next. The report keeps the last fault. */
+static void review_device(Run *run)
 {
-    g_autofree char *draft = sg_claim_name_draft(claim, item->output_format->extensions[0]);
-    g_autoptr(GError) failure = NULL;
-    SgFileFacts written;
+    SgReport *report = run->report;
+    SgDeviceStatus status;
 
-    if (sg_export(picture, item, run->request->export_quality, draft, &failure) &&
-        !sg_inspect(draft, &written, &failure))
-        g_prefix_error_literal(&failure, _("GIMP wrote a bad output. "));
-    if (!sg_claim_check_space(claim, error))
-        return FALSE;
-    if (failure) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return FALSE;
+    if (!run->device || !sg_device_get_status(run->device, &status, NULL))
+        return;
+    g_free(report->device_name);
+    report->device_name = g_strdup(status.name);
+    if (status.warn || !report->device_warns) {
+        g_free(report->device_note);
+        report->device_note = g_strdup(status.note);
+        report->device_warns = status.warn;
     }
-    return sg_claim_publish(claim, draft, error);
+    if (status.warn && run->card_retries++ < MAX_CARD_RETRIES)
+        g_clear_pointer(&run->device, sg_device_free);
 }
 
 static gboolean denoise_file(Run *run, SgItem *item, const SgClaim *claim, GError **error)
 {
-    g_auto(SgPicture) picture = {0};
+    g_auto(SgPicture) picture = {.path = item->input};
 
-    if (!sg_claim_check_space(claim, error) || !sg_picture_load(&picture, item, error) ||
-        !sg_export_check(&picture, item, error))
+    if (!sg_claim_check_space(claim, error) || !sg_output_load_input(&picture, item, claim, error))
         return FALSE;
     sg_progress_begin_step(run->progress, item, SG_STEP_DENOISE);
-    if (!denoise_picture(run, item, &picture, error))
+    gboolean is_denoised = denoise_picture(run, item, &picture, error);
+    review_device(run);
+    if (!is_denoised)
         return FALSE;
     sg_progress_begin_step(run->progress, item, SG_STEP_EXPORT);
-    return write_output(run, item, &picture, claim, error);
+    return sg_output_write(&picture, item, run->request->export_quality, claim, error);
 }
 
 static gboolean dooms_the_rest(const GError *error)
@@ -127,11 +131,11 @@ static gboolean try_item(Run *run, SgItem *item)
     gint64 start_us = g_get_monotonic_time();
 
     sg_progress_begin_step(run->progress, item, SG_STEP_LOAD);
-    g_autoptr(SgClaim) claim = sg_claim_new(item->output, &error);
+    g_autoptr(SgClaim) claim = sg_claim_new(item->input, item->output, &error);
     if (!claim && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY))
         return FALSE;
     /* Another run may have written it since we last looked. */
-    if (claim && sg_batch_plan_check_output(run->plan, item) &&
+    if (claim && sg_existing_decide(run->plan, item, run->settings, claim) &&
         denoise_file(run, item, claim, &error)) {
         item->outcome = SG_OUTCOME_DENOISED;
         item->seconds = seconds_since(start_us);
@@ -208,6 +212,14 @@ static gboolean check_any_picture(const SgReport *report, gboolean is_recursive,
 {
     if (sg_report_count(report, SG_OUTCOME_IGNORED) < report->items->len)
         return TRUE;
+    for (guint i = 0; i < report->items->len; i++) {
+        if (sg_file_is_raw(((const SgItem *)report->items->pdata[i])->input)) {
+            g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                                _("The only pictures among the inputs are cameras' raw files. "
+                                  "Develop them first."));
+            return FALSE;
+        }
+    }
     g_autofree char *known = sg_file_format_list(TRUE);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 is_recursive ? _("There is no picture among the inputs. A batch reads: %s.")
@@ -217,15 +229,24 @@ static gboolean check_any_picture(const SgReport *report, gboolean is_recursive,
     return FALSE;
 }
 
-static void report_device(SgDevice *device, SgReport *report)
+/* An input that may be another's output comes after that other. */
+static GPtrArray *list_work(const Run *run)
 {
-    SgDeviceStatus status;
+    GPtrArray *work = g_ptr_array_new();
 
-    if (device && sg_device_get_status(device, &status, NULL)) {
-        report->device_name = g_strdup(status.name);
-        report->device_note = g_strdup(status.note);
-        report->device_warns = status.warn;
+    for (int round = 0; round < 2; round++) {
+        for (guint i = 0; i < run->plan->items->len; i++) {
+            SgItem *item = run->plan->items->pdata[i];
+            if ((item->maker != NULL) != round)
+                continue;
+            if (item->outcome == SG_OUTCOME_NOT_TRIED && sg_existing_screen(run->plan, item) &&
+                check_not_given_up(run->request, item))
+                g_ptr_array_add(work, item);
+            else
+                announce(run, item);
+        }
     }
+    return work;
 }
 
 gboolean sg_batch_run(const SgRequest *request, const SgSettings *settings,
@@ -233,8 +254,7 @@ gboolean sg_batch_run(const SgRequest *request, const SgSettings *settings,
 {
     gint64 start_us = g_get_monotonic_time();
     g_auto(SgBatchPlan) plan = {0};
-    g_autoptr(GPtrArray) work = g_ptr_array_new();
-    Run run = {.request = request, .settings = settings, .watcher = watcher, .plan = &plan};
+    Run run = {request, settings, watcher, &plan, .report = report};
     SgProfile profile;
 
     if ((sg_settings_have_profile(settings) &&
@@ -244,22 +264,19 @@ gboolean sg_batch_run(const SgRequest *request, const SgSettings *settings,
     report->items = g_ptr_array_ref(plan.items);
     if (!check_any_picture(report, request->is_recursive, error))
         return FALSE;
-    for (guint i = 0; i < plan.items->len; i++) {
-        SgItem *item = plan.items->pdata[i];
-        if (item->outcome == SG_OUTCOME_NOT_TRIED && sg_batch_plan_check_output(&plan, item) &&
-            check_not_given_up(request, item))
-            g_ptr_array_add(work, item);
-        else
-            announce(&run, item);
-    }
+    plan.resumes_from_us = sg_resume_find(&plan, request, settings);
+    g_autoptr(GPtrArray) work = list_work(&run);
     if (work->len > 0 && !make_output_folder(request, error))
         return FALSE;
+    if (work->len > 0)
+        sg_resume_begin(&plan, request, settings);
 
     /* First too, since leftovers may be what fills the disk. */
     sweep_output_folders(plan.items);
     work_through(&run, work);
     sweep_output_folders(plan.items);
-    report_device(run.device, report);
+    if (sg_report_count(report, SG_OUTCOME_NOT_TRIED) == 0)
+        sg_resume_end(&plan, request);
     g_clear_pointer(&run.device, sg_device_free);
     report->seconds = seconds_since(start_us);
     return TRUE;

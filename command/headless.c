@@ -8,6 +8,8 @@
 #include <signal.h>
 
 #define GIMP_VARIABLE "STILLGRAIN_GIMP"
+#define PLAIN_NAME "gimp-console"
+#define LAST_WORDS_US 100000
 
 static volatile sig_atomic_t caught_signal, gimp_process;
 
@@ -55,15 +57,27 @@ static GSubprocess *spawn(GSubprocessLauncher *launcher, const char *const *comm
 #define spawn g_subprocess_launcher_spawnv
 #endif
 
+/* The plain name is GIMP 2's on many systems. */
+static gboolean is_gimp_3(const char *program)
+{
+    const char *command[] = {program, "--version", NULL};
+    g_autofree char *answer = NULL;
+
+    return g_spawn_sync(NULL, (char **)command, NULL,
+                        G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL,
+                        NULL, NULL) &&
+           g_regex_match_simple("(?<![\\d.])3\\.\\d+\\.\\d+", answer, G_REGEX_RAW, 0);
+}
+
 static gboolean add_gimp(GStrvBuilder *command, GError **error)
 {
-    /* The plain name comes late, because it may be GIMP 2's. */
     static const char *const candidates[] = {
         "gimp-console-3",
         "gimp-console-3.2",
         "gimp-console-3.0",
-        "gimp-console",
-        "flatpak run --command=gimp-console org.gimp.GIMP",
+        PLAIN_NAME,
+        /* Or the sandbox would outlive the process that we can end. */
+        "flatpak run --die-with-parent --command=gimp-console org.gimp.GIMP",
     };
     const char *chosen = g_getenv(GIMP_VARIABLE);
     gboolean is_chosen = chosen && *chosen;
@@ -73,7 +87,7 @@ static gboolean add_gimp(GStrvBuilder *command, GError **error)
         if (!g_shell_parse_argv(is_chosen ? chosen : candidates[i], NULL, &words, error))
             return FALSE;
         g_autofree char *program = g_find_program_in_path(words[0]);
-        if (program || is_chosen) {
+        if (is_chosen || (program && (!g_str_equal(words[0], PLAIN_NAME) || is_gimp_3(program)))) {
             g_strv_builder_addv(command, (const char **)words);
             return TRUE;
         }
@@ -101,6 +115,23 @@ static GSubprocess *start_gimp(const char *program, GStrv environment, GError **
     return spawn(launcher, (const char *const *)command, error);
 }
 
+/* The output ends only once the plug-ins have ended too. Where a signal has ended only a wrapper
+ * around GIMP, closing it ends the batch. */
+static void read_lines(GDataInputStream *output, SgLineFunc read_line, gpointer user_data)
+{
+    gint64 deadline_us = G_MAXINT64;
+
+    for (char *line; g_get_monotonic_time() < deadline_us &&
+                     (line = g_data_input_stream_read_line(output, NULL, NULL, NULL));
+         g_free(line)) {
+        g_autofree char *text = g_strchomp(g_utf8_make_valid(line, -1));
+        read_line(text, user_data);
+        if (caught_signal != 0)
+            deadline_us = MIN(deadline_us, g_get_monotonic_time() + LAST_WORDS_US);
+    }
+    g_input_stream_close(G_INPUT_STREAM(output), NULL, NULL);
+}
+
 gboolean sg_headless_run(const char *program, GStrv environment, SgLineFunc read_line,
                          gpointer user_data, int *signal_number, GError **error)
 {
@@ -110,12 +141,7 @@ gboolean sg_headless_run(const char *program, GStrv environment, SgLineFunc read
 
     g_autoptr(GDataInputStream) output =
         g_data_input_stream_new(g_subprocess_get_stdout_pipe(gimp));
-    /* It ends only once the plug-ins have ended too. */
-    for (char *line; (line = g_data_input_stream_read_line(output, NULL, NULL, NULL));
-         g_free(line)) {
-        g_autofree char *text = g_strchomp(g_utf8_make_valid(line, -1));
-        read_line(text, user_data);
-    }
+    read_lines(output, read_line, user_data);
     gimp_process = 0;
     g_subprocess_wait(gimp, NULL, NULL);
     *signal_number = caught_signal;

@@ -1,7 +1,7 @@
 #include "command/listener.h"
 
 #include "base/i18n.h"
-#include "batch/claim.h"
+#include "batch/disk/claim.h"
 #include "batch/events.h"
 
 #include <stdio.h>
@@ -10,8 +10,8 @@
 #define REPORT_VERSION 1
 #define KEPT_CHATTER_LINES 12
 #define MAX_WARNINGS 5 /* on one file */
-/* Calls of the TIFF loader that fail on sound files. */
-#define HARMLESS_PATTERN ".*gimp-(item-transform-flip-simple|image-attach-parasite)"
+/* A call of the TIFF loader that fails on sound files. */
+#define HARMLESS_PATTERN ".*gimp-image-attach-parasite"
 /* How GIMP prints what a plug-in would show in a dialog: "JPEG image-Warning: text". */
 #define MESSAGE_PATTERN "^[^:(*]+-[^\\s:]+: \\K(?!" HARMLESS_PATTERN ").+"
 /* Without wrapping, so that a long line can still be written over. */
@@ -107,8 +107,8 @@ static void tell_of_file(const SgListener *listener, SgEventKind kind, const cha
 
 static gboolean is_zero(GVariant *totals, const char *key)
 {
-    double count = 0;
-    return g_variant_lookup(totals, key, "d", &count) && count == 0;
+    guint32 count = 0;
+    return g_variant_lookup(totals, key, "u", &count) && count == 0;
 }
 
 static gboolean is_success(const SgListener *listener)
@@ -199,10 +199,8 @@ static char *explain_early_end(const SgListener *listener)
 const char *sg_listener_tidy_up(SgListener *listener)
 {
     show_status(listener, "");
-    if (listener->current_output) {
-        g_autofree char *folder = g_path_get_dirname(listener->current_output);
-        sg_claim_sweep(folder);
-    }
+    if (listener->current_output)
+        sg_claim_await_end(listener->current_output);
     return listener->current_output;
 }
 
@@ -220,7 +218,7 @@ GVariant *sg_listener_get_report(const SgListener *listener)
 {
     GVariantBuilder builder = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_VARDICT);
 
-    g_variant_builder_add(&builder, "{sv}", "version", g_variant_new_double(REPORT_VERSION));
+    g_variant_builder_add(&builder, "{sv}", "version", g_variant_new_uint32(REPORT_VERSION));
     g_variant_builder_add(&builder, "{sv}", "error",
                           g_variant_new_string(listener->error ? listener->error : ""));
     copy_entries(&builder, listener->totals);

@@ -1,16 +1,15 @@
 /* stillgrain IN... OUT [--setting value ...]: a front to the batch procedure in headless GIMP. */
 #include "base/i18n.h"
+#include "batch/disk/paths.h"
 #include "batch/events.h"
-#include "batch/formats/paths.h"
 #include "command/headless.h"
-#include "command/json.h"
 #include "command/listener.h"
+#include "command/report-file.h"
 #include "command/script.h"
 #include "engine/engine.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define EXIT_USAGE 2
@@ -44,35 +43,6 @@ static void list_devices(void)
     }
 }
 
-static gboolean is_standard_output(const char *path)
-{
-    return g_strcmp0(path, "-") == 0;
-}
-
-/* Before the work, since afterwards is too late to learn that it cannot be written. */
-static gboolean check_report_path(const char *path, GError **error)
-{
-    if (!path || is_standard_output(path))
-        return TRUE;
-    g_autofree char *folder = g_path_get_dirname(path);
-    return sg_path_check_writable(folder, error);
-}
-
-static gboolean write_report(const SgListener *listener, const char *path, GError **error)
-{
-    g_autoptr(GVariant) report = sg_listener_get_report(listener);
-    g_autofree char *json = sg_json_from_variant(report);
-
-    /* In place, because it may be a pipe or a device. */
-    FILE *file = is_standard_output(path) ? stdout : g_fopen(path, "wb");
-    gboolean is_written = file && fputs(json, file) >= 0;
-    if (file && fclose(file) == 0 && is_written)
-        return TRUE;
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, _("Cannot write the report: %s."),
-                g_strerror(errno));
-    return FALSE;
-}
-
 /* A file gets two tries, so that a passing lack of memory
  * costs nothing, and a file that always ends GIMP does not keep the others from their turn. */
 static void prepare_restart(const char *output, GHashTable *tried, GStrv *environment)
@@ -98,17 +68,16 @@ static SgListener *run_batch(const SgOptions *options, int *signal_number, GErro
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     gboolean has_one_output =
         sg_paths_name_one_output((const char *const *)options->inputs, options->output);
-    /* With "replace" it would begin anew, and in place denoise the finished files twice. */
-    gboolean can_resume = !has_one_output && g_strcmp0(options->existing, "replace") != 0;
 
     for (;;) {
         g_autoptr(SgListener) listener = sg_listener_new(
-            options->is_quiet || is_standard_output(options->report_path), has_one_output);
+            options->is_quiet || sg_report_file_is_standard_output(options->report_path),
+            has_one_output);
         if (!sg_headless_run(program, environment, sg_listener_read, listener, signal_number,
                              error))
             return NULL;
         const char *unfinished = sg_listener_tidy_up(listener);
-        if (!unfinished || !can_resume || *signal_number != 0)
+        if (!unfinished || has_one_output || *signal_number != 0)
             return g_steal_pointer(&listener);
         prepare_restart(unfinished, tried, &environment);
     }
@@ -116,15 +85,21 @@ static SgListener *run_batch(const SgOptions *options, int *signal_number, GErro
 
 static int denoise(const SgOptions *options, GError **error)
 {
+    const char *report_path = options->report_path;
     int signal_number = 0;
-    g_autoptr(SgListener) listener = check_report_path(options->report_path, error)
-                                         ? run_batch(options, &signal_number, error)
-                                         : NULL;
+
+    /* Before the work, since afterwards is too late to learn that it cannot be written. */
+    if (report_path && !sg_report_file_check(report_path, error))
+        return EXIT_FAILURE;
+    gboolean is_new = report_path && !sg_path_is_taken(report_path);
+    g_autoptr(SgListener) listener = run_batch(options, &signal_number, error);
     if (!listener)
         return EXIT_FAILURE;
 
     gboolean is_success = sg_listener_conclude(listener, signal_number != 0);
-    if (options->report_path && !write_report(listener, options->report_path, error))
+    g_autoptr(GVariant) report = sg_listener_get_report(listener);
+    if ((is_new && !sg_report_file_check(report_path, error)) ||
+        (report_path && !sg_report_file_write(report_path, report, error)))
         return EXIT_FAILURE;
     if (signal_number != 0)
         return EXIT_BY_SIGNAL + signal_number;

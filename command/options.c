@@ -1,8 +1,8 @@
 #include "command/options.h"
 
 #include "base/i18n.h"
+#include "batch/disk/paths.h"
 #include "batch/formats/file-format.h"
-#include "batch/formats/paths.h"
 #include "engine/engine.h"
 
 /* What is checked only once all is read. */
@@ -193,7 +193,7 @@ static gboolean check_existing(const SgOptions *options, GError **error)
     if (!sg_paths_name_one_output((const char *const *)options->inputs, options->output))
         return TRUE;
     g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                        _("A file named as OUT is always replaced. To skip, name its folder."));
+                        _("Only the outputs in a folder can be skipped. Name the folder as OUT."));
     return FALSE;
 }
 

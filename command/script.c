@@ -1,7 +1,7 @@
 #include "command/script.h"
 
+#include "batch/disk/paths.h"
 #include "batch/events.h"
-#include "batch/formats/paths.h"
 
 #include <string.h>
 
@@ -46,13 +46,15 @@ static char *to_uri(const char *name)
 static void pass_setting(const Call *call, const SgSettings *settings, const SgSetting *setting)
 {
     g_autofree char *text = sg_settings_get(settings, setting);
+    g_autofree char *path =
+        setting->kind == SG_SETTING_FILE && *text ? sg_path_make_absolute(text) : NULL;
     char number[G_ASCII_DTOSTR_BUF_SIZE];
 
     if (setting->kind == SG_SETTING_NUMBER) /* Script-Fu reads no exponent without a point */
         pass(call, setting->name,
              g_ascii_formatd(number, sizeof number, "%.17f", g_ascii_strtod(text, NULL)), TRUE);
     else
-        pass(call, setting->name, text, FALSE);
+        pass(call, setting->name, path ? path : text, FALSE);
 }
 
 char *sg_script_new(const SgOptions *options, GStrv *environment)

@@ -1,36 +1,39 @@
 #include "batch/formats/file-format.h"
 
-#include "batch/formats/paths.h"
+#include "base/i18n.h"
+#include "base/layer.h"
 
-#include <glib/gstdio.h>
+#include <string.h>
 
 #define SIGNATURE_BYTES 32
-#define TAGS (SG_FILE_HAS_METADATA | SG_FILE_HAS_PROFILE)
+#define ANY SG_MAX_SIDE_PX
+#define COPIED (SG_FILE_HAS_PROFILE | SG_FILE_COPIES_METADATA)
+#define CODED (SG_FILE_HAS_PROFILE | SG_FILE_HAS_CODE_POINTS)
 
 /* clang-format off */
 const SgFileFormat sg_file_formats[] = {
     {SG_FILE_JPEG, "jpeg", "JPEG", {".jpg", ".jpeg", ".jpe", ".jfif"}, "\\xff\\xd8\\xff",
-     "file-jpeg-export", 8, TAGS | SG_FILE_COPIES_METADATA},
+     "file-jpeg-export", 8, 65500, COPIED},
     {SG_FILE_PNG, "png", "PNG", {".png"}, "\\x89PNG\\r\\n\\x1a\\n",
-     "file-png-export", 16, SG_FILE_HAS_ALPHA | TAGS | SG_FILE_COPIES_METADATA},
+     "file-png-export", 16, ANY, COPIED | CODED},
     {SG_FILE_TIFF, "tiff", "TIFF", {".tif", ".tiff"}, "II[*+]\\x00|MM\\x00[*+]",
-     "file-tiff-export", 64, SG_FILE_HAS_ALPHA | TAGS},
+     "file-tiff-export", 64, ANY, COPIED},
     {SG_FILE_WEBP, "webp", "WebP", {".webp"}, "RIFF....WEBP",
-     "file-webp-export", 8, SG_FILE_HAS_ALPHA | TAGS | SG_FILE_COPIES_METADATA},
-    {SG_FILE_AVIF, "avif", "AVIF", {".avif"}, "....ftypavi[fs]",
-     "file-heif-av1-export", 12, SG_FILE_HAS_ALPHA | TAGS | SG_FILE_HIDES_PICTURES},
-    {SG_FILE_HEIF, "heif", "HEIF", {".heic", ".heif", ".hif"}, "....ftyp(hei[cxms]|m[is]f1)",
-     "file-heif-export", 12, SG_FILE_HAS_ALPHA | TAGS | SG_FILE_HIDES_PICTURES},
+     "file-webp-export", 8, 16383, COPIED},
+    {SG_FILE_AVIF, "avif", "AVIF", {".avif"}, "....ftyp(avi[fs]|m[is]f1....(....){0,3}avi[fs])",
+     "file-heif-av1-export", 12, 65536, CODED},
+    {SG_FILE_HEIF, "heif", "HEIF", {".heic", ".heif", ".hif"}, "....ftyp(he[iv][cxms]|m[is]f1)",
+     "file-heif-export", 12, ANY, CODED},
     {SG_FILE_JXL, "jxl", "JPEG XL", {".jxl"}, "\\xff\\x0a|\\x00\\x00\\x00\\x0cJXL ",
-     "file-jpegxl-export", 16, SG_FILE_HAS_ALPHA | TAGS | SG_FILE_HIDES_PICTURES},
+     "file-jpegxl-export", 16, ANY, SG_FILE_HAS_PROFILE},
     {SG_FILE_EXR, "exr", "OpenEXR", {".exr"}, "v/1\\x01",
-     "file-exr-export", 32, SG_FILE_HAS_ALPHA | SG_FILE_HIDES_PICTURES},
+     "file-exr-export", 32, ANY, COPIED},
     {SG_FILE_XCF, "xcf", "XCF", {".xcf"}, "gimp xcf ",
-     "gimp-xcf-save", 64, SG_FILE_HAS_ALPHA | TAGS},
-    {SG_FILE_BMP, "bmp", "BMP", {".bmp"}, "BM....\\x00{4}",
-     "file-bmp-export", 8, SG_FILE_HAS_ALPHA},
+     "gimp-xcf-save", 64, ANY, COPIED},
+    {SG_FILE_BMP, "bmp", "BMP", {".bmp"}, "BM.{12}[\\x0c-\\x7c]\\x00{3}",
+     "file-bmp-export", 8, ANY, 0},
     {SG_FILE_PNM, "pnm", "PNM", {".pnm", ".ppm", ".pgm"}, "P[2356]\\s+[#\\d]",
-     "file-pnm-export", 16, 0},
+     "file-pnm-export", 16, ANY, 0},
 };
 /* clang-format on */
 
@@ -47,7 +50,7 @@ const SgFileFormat *sg_file_format_named(const char *name)
 
 const SgFileFormat *sg_file_format_of_extension(const char *path)
 {
-    const char *extension = sg_path_extension(path);
+    const char *extension = sg_file_extension(path);
 
     for (gsize i = 0; i < sg_file_format_count; i++) {
         for (const char *const *known = sg_file_formats[i].extensions; *known; known++) {
@@ -58,22 +61,56 @@ const SgFileFormat *sg_file_format_of_extension(const char *path)
     return NULL;
 }
 
-const SgFileFormat *sg_file_format_of_content(const char *path)
+static gpointer compile_signatures(G_GNUC_UNUSED gpointer user_data)
 {
-    char head[SIGNATURE_BYTES];
-    FILE *file = g_fopen(path, "rb");
-    if (!file)
-        return NULL;
-    gsize length = fread(head, 1, sizeof head, file);
-    (void)fclose(file);
+    static GRegex *signatures[G_N_ELEMENTS(sg_file_formats)];
 
-    for (gsize i = 0; i < sg_file_format_count; i++) {
-        g_autoptr(GRegex) signature = g_regex_new(
-            sg_file_formats[i].signature, G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED, 0, NULL);
-        if (g_regex_match_full(signature, head, (gssize)length, 0, 0, NULL, NULL))
+    for (gsize i = 0; i < sg_file_format_count; i++)
+        signatures[i] = g_regex_new(sg_file_formats[i].signature,
+                                    G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED, 0, NULL);
+    return (gpointer)signatures;
+}
+
+const SgFileFormat *sg_file_format_of_content(SgReader *reader)
+{
+    static GOnce once = G_ONCE_INIT;
+    GRegex **signatures = (GRegex **)g_once(&once, compile_signatures, NULL);
+    SgExtent start = {0, MIN(reader->size, SIGNATURE_BYTES)};
+    gsize length = 0;
+    const char *head = (const char *)sg_reader_take(reader, &start, &length);
+
+    for (gsize i = 0; i < sg_file_format_count && head; i++) {
+        if (g_regex_match_full(signatures[i], head, (gssize)length, 0, 0, NULL, NULL))
             return &sg_file_formats[i];
     }
     return NULL;
+}
+
+const char *sg_file_extension(const char *path)
+{
+    const char *end = path + strlen(path);
+
+    for (const char *at = end; at > path && !G_IS_DIR_SEPARATOR(at[-1]); at--) {
+        if (at[-1] == '.')
+            return at - 1;
+    }
+    return end;
+}
+
+gboolean sg_file_is_raw(const char *path)
+{
+    static const char *const extensions[] = {
+        ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".gpr",
+        ".iiq", ".kdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf",
+        ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f", NULL,
+    };
+    g_autofree char *extension = g_ascii_strdown(sg_file_extension(path), -1);
+    return g_strv_contains(extensions, extension);
+}
+
+const char *sg_file_explain_raw(void)
+{
+    return _("It is a camera's raw file. Develop it first.");
 }
 
 char *sg_file_format_list(gboolean as_extensions)

@@ -1,7 +1,7 @@
 /* The file formats that a batch reads and writes. */
 #pragma once
 
-#include <glib.h>
+#include "batch/formats/bytes/reader.h"
 
 /* The numbers are public, as the ids of the choice `format`: append, never renumber. */
 typedef enum {
@@ -22,13 +22,10 @@ typedef enum {
 #define SG_FILE_FORMAT_SOURCE "source"
 
 typedef enum {
-    SG_FILE_HAS_ALPHA = 1 << 0,
-    SG_FILE_HAS_METADATA = 1 << 1, /* Exif and XMP */
-    SG_FILE_HAS_PROFILE = 1 << 2,
-    /* Its metadata says nothing of how the pixels are stored, so it can be copied as it is. */
-    SG_FILE_COPIES_METADATA = 1 << 3,
-    /* A file can hold more pictures or channels than GIMP's loader hands over or mentions. */
-    SG_FILE_HIDES_PICTURES = 1 << 4,
+    SG_FILE_HAS_PROFILE = 1 << 0,
+    SG_FILE_HAS_CODE_POINTS = 1 << 1, /* which name an HDR curve */
+    /* Its own metadata is copied as bytes, with the orientation, so the pixels must not turn. */
+    SG_FILE_COPIES_METADATA = 1 << 2,
 } SgFileTraits;
 
 typedef struct {
@@ -39,6 +36,7 @@ typedef struct {
     const char *signature;     /* a pattern for the first bytes */
     const char *exporter;      /* GIMP's procedure */
     int max_bits;              /* of a sample */
+    int max_side_px;
     SgFileTraits traits;
 } SgFileFormat;
 
@@ -48,7 +46,14 @@ extern const gsize sg_file_format_count;
 /* These three give NULL if no format fits. */
 const SgFileFormat *sg_file_format_named(const char *name);
 const SgFileFormat *sg_file_format_of_extension(const char *path);
-const SgFileFormat *sg_file_format_of_content(const char *path);
+const SgFileFormat *sg_file_format_of_content(SgReader *reader);
+
+/* From the last dot of the last part on, or "". Points into `path`. */
+const char *sg_file_extension(const char *path);
+
+/* Whether the extension is that of a camera's raw file, many of which pass for TIFF. */
+gboolean sg_file_is_raw(const char *path);
+const char *sg_file_explain_raw(void);
 
 /* "jpeg, png, ..." or ".jpg, .png, ...", for messages. */
 char *sg_file_format_list(gboolean as_extensions);

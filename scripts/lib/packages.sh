@@ -2,11 +2,13 @@
 # shellcheck disable=SC2034  # The scripts choose among these lists.
 # Installing Debian and Python packages.
 
-build_packages=(gimp libgimp-3.0-dev libgegl-dev libgtk-3-dev build-essential meson ninja-build
-    pkgconf gettext adwaita-icon-theme librsvg2-common fonts-dejavu-core libheif-plugin-aomenc
-    libheif-plugin-x265)
+build_packages=(gimp libgimp-3.0-dev libgegl-dev libgtk-3-dev libjson-glib-dev build-essential
+    meson ninja-build pkgconf gettext adwaita-icon-theme librsvg2-common fonts-dejavu-core
+    libheif-plugin-aomenc libheif-plugin-x265)
 test_packages=(python3-gi python3-numpy gir1.2-gimp-3.0 imagemagick xvfb xauth xdotool openbox
-    dbus-x11 libgs-common gegl locales libimage-exiftool-perl parallel qemu-user)
+    dbus-x11 libgs-common gegl locales libimage-exiftool-perl parallel qemu-user libjxl-tools
+    libheif-examples libtiff-tools openexr python3-tifffile)
+fuzz_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck mypy python3-numpy)
 
 # Whether the dpkg database under the folder $1 has all of the packages that follow.

@@ -7,6 +7,7 @@ import random
 import signal
 import subprocess
 import time
+import unittest
 from contextlib import suppress
 
 from batch.files import IS_FULL, NOISY, FolderTest, contents, save
@@ -20,11 +21,12 @@ PATIENCE_SECONDS = 300
 
 
 class Faults(FolderTest):
-    def start(self, *arguments):
+    def start(self, *arguments, output="clean", **variables):
         """In a session of its own, which GIMP and its plug-ins inherit."""
         run = subprocess.Popen(
-            self.command("photos", "clean", *arguments),
+            self.command("photos", output, *arguments),
             cwd=self.folder,
+            env=os.environ | variables,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -88,6 +90,42 @@ class Faults(FolderTest):
         self.assertEqual((run.returncode, self.hidden()), (130, set()))
         report = json.loads((self.folder / "report.json").read_text())
         self.assertEqual(report["files"][0]["outcome"], "denoised")
+
+    def assert_resumes(self, output):
+        """After Ctrl+C and kill -9, no picture is done twice, and all are as after one run."""
+        self.add_photos(8)
+        self.denoise("photos", "expected", "--method=nlm")
+        options, done = ["--method=nlm", "--existing=replace"], []
+        for stop in [signal.SIGINT, signal.SIGKILL]:
+            run = self.start(*options, output=output)
+            done += [run.stdout.readline()]
+            os.killpg(run.pid, stop)
+            run.wait()
+            self.wait_for(lambda session=run.pid: not processes_of(session))
+            done += run.stdout.readlines()
+        done += self.denoise("photos", output, *options).splitlines(keepends=True)
+        done = [line for line in done if " -> " in line]
+        self.assertEqual(sorted(done), sorted(set(done)))
+        self.assertEqual(contents(self.folder / output), contents(self.folder / "expected"))
+
+    def test_a_run_in_place_resumes(self):
+        self.assert_resumes("photos")
+
+    @unittest.skipUnless(IS_FULL, "only with --full")
+    def test_a_run_that_replaces_resumes(self):
+        self.assert_resumes("clean")
+
+    def test_a_signal_ends_a_gimp_inside_a_wrapper(self):
+        """As in a sandbox, GIMP is not the process that the command has started."""
+        self.add_photos(12)
+        run = self.start(STILLGRAIN_GIMP="""sh -c 'gimp-console "$@"; exit' -""")
+        run.stdout.readline()
+        run.terminate()
+        self.assertEqual(run.wait(), 143)
+        left = contents(self.clean)
+        self.wait_for(lambda: not processes_of(run.pid))
+        self.assertEqual((contents(self.clean), self.hidden()), (left, set()))
+        self.assertLess(len(left), 12)
 
     def test_a_run_takes_over_from_one_that_is_killed(self):
         photos = self.add_photos(3)

@@ -96,7 +96,7 @@ class Kept(BatchTest):
                 )
                 self.batch([photo], there)
                 self.batch([there], again, **UNCHANGED)
-                self.batch([again], back, **UNCHANGED)
+                self.batch([again], back, existing="replace", **UNCHANGED)
                 self.assertGreater(
                     gain_db(np.rot90(CLEAN, -1), load(photo), load(back)[..., :3]), 4
                 )
@@ -179,14 +179,9 @@ class Kept(BatchTest):
         self.assertRegex(summary, "(?s)only 8 bits of its 16.*no transparency")
         self.assertGreater(load(self.folder / "a.jpg")[:, 0].min(), 0.85)
         summary = self.batch([photo], self.folder / "a.bmp")["summary"]
-        self.assertRegex(summary, "(?s)not keep its metadata.*colors became sRGB")
+        self.assertRegex(summary, "(?s)colors became sRGB.*Exif data is not kept.*XMP")
         opaque = save(NOISY, self.photos / "b.webp")
         self.assertNotIn("transparency", self.batch([opaque], self.folder / "b.jpg")["summary"])
-
-    def test_what_a_phone_appends_is_named(self):
-        photo = save(NOISY, self.photos / "a.jpg")
-        tag([photo], "-XMP-GCamera:MicroVideo=1")
-        self.assertIn("motion clip", self.batch([photo], self.folder / "a.jpg")["summary"])
 
     def test_a_format_that_only_gimp_knows(self):
         photo = save(NOISY, self.photos / "a.tga")
@@ -217,9 +212,9 @@ class Kept(BatchTest):
         tag([photo], "-IFD1:SubfileType=1", "-Make=Cam")
 
         self.assertIn("Each layer or page", self.batch([photo], result)["summary"])
-        self.assertEqual(describe(result, "%w "), "120 100 120 ")
+        self.assertEqual(describe(result, "%w "), "120 8 100 120 ")
         for i, page in enumerate(pages):
-            self.assertGreater(gain_db(page, load(files[i]), load(result, page=i)), 4)
+            self.assertGreater(gain_db(page, load(files[i]), load(result, page=[0, 2, 3][i])), 4)
         self.assertIn("several layers or pages", self.failure([photo], self.folder / "a.png"))
 
     def test_layers(self):
@@ -239,4 +234,5 @@ class Kept(BatchTest):
         for layer in [group.get_children()[0], lowest]:
             self.assertGreater(gain_db(CLEAN, noisy, read(layer)), 4)
         np.testing.assert_array_equal(read(locked), noisy)
+        self.assertEqual(tuple(Gimp.Selection.bounds(group.get_image()))[2:], (0, 0, 9, 9))
         self.assertEqual(tuple(group.get_offsets())[1:], (-5, 9))

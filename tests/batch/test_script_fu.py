@@ -39,7 +39,7 @@ class ScriptFu(FolderTest):
         with self.subTest(method="through the command"):
             settings = ["--sigma=0.5", "--luminance=299.5", "--grain=0.5", "--report=-"]
             report = self.denoise("in.png", "out.png", *settings, **german)
-            self.assertRegex(report, r'"luminance-noise": 0\.(5|4999)')
+            self.assertRegex(report, r'"luminance-noise" ?: 0\.(5|4999)')
             expected = load(self.folder / "C-adaptive.ppm")
             np.testing.assert_array_equal(load(self.folder / "out.png"), expected)
 

@@ -7,6 +7,7 @@ import subprocess
 import unittest
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 import numpy as np
 from batch.files import NOISY, FolderTest, contents, load, save
@@ -19,7 +20,6 @@ class Command(FolderTest):
         super().setUp()
         self.input = save(NOISY, self.folder / "in.png", "-depth", "16")
         self.output = self.folder / "out.png"
-        self.output.write_text("an earlier result")
 
     def assert_refused(self, status, message, *arguments, **variables):
         """Expects one line of explanation, and the folder as it was."""
@@ -46,16 +46,18 @@ class Command(FolderTest):
         self.assertLess(np.std(load(self.output) - clean), 0.8 * np.std(load(noisy) - clean))
 
     def test_names_stay_data_and_the_report_is_json(self):
-        name = os.fsdecode(b'-a "b" \\ (quit) ; $HOME %s %20\n\xe9' + "雪.png".encode())
+        name = os.fsdecode(b'-a "b" \\ (quit) ; $HOME %s %20\n\x1f\xe9' + "雪.png".encode())
         photo = save(NOISY, self.folder / name)
         report = json.loads(self.denoise("--report", "-", "--", name, name))
         self.assert_denoised(self.input, photo)
         (entry,) = report.pop("files")
         self.assertEqual(entry["input"], os.fsencode(photo).decode(errors="replace"))
+        self.assertEqual(os.fsdecode(unquote_to_bytes(entry["input-uri"])), f"file://{photo}")
         self.assertAlmostEqual(entry["luminance-noise"], 15, delta=2)
         self.assertEqual(
             " ".join(entry),
-            "input output outcome reason notes luminance-noise color-noise seconds warnings",
+            "input output input-uri output-uri outcome reason notes "
+            "luminance-noise color-noise seconds warnings",
         )
         self.assertEqual(
             " ".join(report),
@@ -106,7 +108,7 @@ class Command(FolderTest):
             ("Choose from: source, jpeg", "--format", "jepg"),
             ("0..100", "--export-quality", "101"),
             ("skip, replace", "--existing", "overwrite"),
-            ("always replaced", "--existing", "skip"),
+            ("Name the folder", "--existing", "skip"),
             ("Usage", ""),
         ]:
             with self.subTest(options=" ".join(options)):
@@ -121,6 +123,30 @@ class Command(FolderTest):
 
     def test_a_report_that_cannot_be_written(self):
         self.assert_refused(1, "absent.*No such file", "in.png", "out.png", "--report=absent/a")
+
+    def test_a_report_replaces_only_a_report(self):
+        """A pattern after --report makes the first photo the report."""
+        (self.folder / "other.json").write_text('{"version": 1}')
+        for name in ["in.png", "other.json", "out.png"]:
+            self.assert_refused(1, "is no report", "--report", name, "in.png", "out.png")
+        report = self.folder / "r.json"
+        report.write_text('{"version": 1, "error": "", "files": []}')
+        self.run_command("in.png", "out.png", "--report=r.json", STILLGRAIN_GIMP="true")
+        self.assertIn("did not start", json.loads(report.read_text())["error"])
+
+    def test_gimp_2_is_passed_over_for_the_flatpak(self):
+        programs = {
+            "gimp-console": "echo GNU Image Manipulation Program version 2.10.36",
+            "flatpak": 'echo "Flatpak: $1 $2"',
+        }
+        for name, text in programs.items():
+            (self.folder / name).write_text(f"#!/bin/sh\n{text}\n")
+            (self.folder / name).chmod(0o755)
+        errors = self.run_command("in.png", "out.png", PATH=str(self.folder)).stderr
+        self.assertIn("Flatpak: run --die-with-parent", errors)
+        (self.folder / "gimp-console").write_text("#!/bin/sh\necho Version 3.4.0\n")
+        errors = self.run_command("in.png", "out.png", PATH=str(self.folder)).stderr
+        self.assertIn("Version 3.4.0", errors)
 
     def test_no_gimp(self):
         self.assert_refused(1, "not on the PATH.*STILLGRAIN_GIMP", "in.png", "out.png", PATH="")

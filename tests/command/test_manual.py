@@ -1,11 +1,13 @@
 """Runs the examples of the README and the manual as they stand there."""
 
+import json
 import os
 import re
 from pathlib import Path
 
 from batch.files import contents
 from command.examples import ExampleTest, example_with, find_examples
+from pictures import scene
 
 OPENINGS = {
     "scheme": """(define image (car (gimp-file-load RUN-NONINTERACTIVE "photo.png")))
@@ -64,3 +66,13 @@ class Manual(ExampleTest):
         self.assertEqual(sorted(name for _, name in done), [photo.name for photo in self.pictures])
         self.assertEqual({card for card, _ in done}, {"0", "1"})
         self.assertEqual(output.count("Device: Stand-in card"), 2)
+
+    def test_the_next_file_tries_the_card_again(self):
+        """Here because it needs the stand-in cards. One core makes the job worth a card."""
+        self.add_photos(3, scene(500, 400))
+        one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+        command = self.command("photos", "clean", "--method=bm3d", "--sigma=15", "--report=-")
+        run = self.run_program([*one_core, *command], STAND_IN_FAILING_CALL="20")
+        report = json.loads(run.stdout)
+        self.assertEqual((report["denoised"], report["device-name"]), (3, "Stand-in card"))
+        self.assertEqual(run.stderr.count("uses the CPU instead"), 1)

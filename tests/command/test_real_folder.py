@@ -66,7 +66,7 @@ PICTURES = {
     "palette.png": (encode(NOISY, "png8", "+dither", "-colors", "255"), "PNG 8", "palette became"),
     "interlaced.png": (encode(NOISY, "png", "-interlace", "PNG"), "PNG 8", ""),
     "float.tiff": (encode(NOISY, "tif", *FLOAT), "TIFF 32", ""),
-    "big.tif": (encode(NOISY, "tiff64", *TILED), "TIFF 8", ""),
+    "big.tif": (encode(NOISY, "tiff64", *TILED), "TIFF64 8", ""),
     "lossy.webp": (encode(NOISY, "webp", "-quality", "98"), "WEBP 8", ""),
     "old.bmp": (encode(NOISY, "bmp3"), "BMP 8", ""),
 }
@@ -82,6 +82,8 @@ REFUSED = {
     "cut.bmp": (cut(PICTURES["old.bmp"][0]), "truncated"),
     "cut.ppm": (cut(encode(NOISY, "ppm")), "truncated"),
     "cut text.ppm": (cut(encode(NOISY, "ppm", "-compress", "none")), "truncated"),
+    "ends early.jpg": (cut(JPEG) + b"\xff\xd9", "damaged"),
+    "zeros to the end.jpg": (cut(JPEG) + bytes(len(JPEG)) + b"\xff\xd9", "damaged"),
     "overwritten.jpg": (overwritten(JPEG), "(damaged|truncated)"),
     "overwritten.png": (overwritten(PNG), "damaged"),
     "moving.png": (animated(PNG), "animation"),
@@ -99,14 +101,12 @@ IGNORED = {
     "._IMG_0001.JPG": b"\0\5\26\7",
     ".thumbnails/a.png": PNG,
 }
-# Only the JPEG's decoder can tell that its end marker comes too early.
-WARNED = "ends early.jpg"
 
 
 class RealFolder(FolderTest):
     def make_folder(self):
         files = {name: entry[0] for name, entry in (PICTURES | REFUSED).items()} | IGNORED
-        for name, data in (files | {WARNED: cut(JPEG) + b"\xff\xd9"}).items():
+        for name, data in files.items():
             (self.photos / name).parent.mkdir(parents=True, exist_ok=True)
             (self.photos / name).write_bytes(data)
         (self.photos / "dangling.jpg").symlink_to("absent")
@@ -145,10 +145,8 @@ class RealFolder(FolderTest):
         with self.subTest(name="the others"):
             for name in IGNORED:
                 self.assertEqual(entries[name.split("/")[0]]["outcome"], "ignored")
-            self.assertRegex(run.stderr, f"{WARNED}: GIMP warned: Corrupt JPEG")
-            self.assertIn("Corrupt JPEG", entries[WARNED]["warnings"][0])
         with self.subTest(name="the whole"):
-            counts = len(PICTURES) + 1, len(IGNORED), len(refused)
+            counts = len(PICTURES), len(IGNORED), len(refused)
             self.assertEqual(run.returncode, 1)
             self.assertEqual((report["denoised"], report["ignored"], report["failed"]), counts)
             self.assertIn(
@@ -156,6 +154,6 @@ class RealFolder(FolderTest):
             )
             self.assertIn("Denoised: CMYK became RGB.\n    photos/cmyk.jpg\n", run.stdout)
             self.assertIn("photos/婚礼/雪?景.jpg -> clean/", run.stdout)
-            self.assertEqual(len(run.stderr.splitlines()), len(refused) + 1, run.stderr)
-            self.assertEqual(set(contents(self.clean)), {*PICTURES, WARNED, "婚礼"})
+            self.assertEqual(len(run.stderr.splitlines()), len(refused), run.stderr)
+            self.assertEqual(set(contents(self.clean)), {*PICTURES, "婚礼"})
             self.assertEqual(contents(self.photos), before)

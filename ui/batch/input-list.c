@@ -1,7 +1,7 @@
 #include "ui/batch/input-list.h"
 
 #include "base/i18n.h"
-#include "batch/formats/paths.h"
+#include "batch/disk/paths.h"
 
 #define CONFIG_KEY "stillgrain-config"
 

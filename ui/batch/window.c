@@ -1,7 +1,7 @@
 #include "ui/batch/window.h"
 
 #include "base/i18n.h"
-#include "batch/formats/paths.h"
+#include "batch/disk/paths.h"
 #include "batch/report.h"
 
 #include <libgimp/gimpui.h>

@@ -1,0 +1,73 @@
+#include "batch/resume.h"
+
+#include "batch/disk/paths.h"
+
+#include <glib/gstdio.h>
+
+#define FILE_NAME ".stillgrain-unfinished"
+
+/* NULL where the marks are enough. */
+static char *get_path(const SgBatchPlan *plan, const SgRequest *request)
+{
+    for (guint i = 0; i < plan->items->len && plan->replaces && !plan->has_one_output; i++) {
+        const SgItem *item = plan->items->pdata[i];
+        if (item->output && !item->is_in_place) {
+            g_autofree char *folder = sg_path_make_absolute(request->output);
+            return g_build_filename(folder, FILE_NAME, NULL);
+        }
+    }
+    return NULL;
+}
+
+static char *summarize(const SgRequest *request, const SgSettings *settings)
+{
+    g_autofree char *key =
+        sg_settings_key(settings, SG_DECIDES_NOISE | SG_DECIDES_CHANGES | SG_DECIDES_PACKING);
+    g_autofree char *all = g_strdup_printf("%d %s", request->export_quality, key);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+}
+
+/* By the file system's own clock. 0 if there is no such file. */
+static gint64 get_written_us(const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInfo) info =
+        g_file_query_info(file, "time::*", G_FILE_QUERY_INFO_NONE, NULL, NULL);
+
+    if (!info)
+        return 0;
+    return (gint64)g_file_info_get_attribute_uint64(info, G_FILE_ATTRIBUTE_TIME_MODIFIED) *
+               G_USEC_PER_SEC +
+           g_file_info_get_attribute_uint32(info, G_FILE_ATTRIBUTE_TIME_MODIFIED_USEC);
+}
+
+gint64 sg_resume_find(const SgBatchPlan *plan, const SgRequest *request, const SgSettings *settings)
+{
+    g_autofree char *path = get_path(plan, request), *own = summarize(request, settings),
+                    *found = NULL;
+    return path && g_file_get_contents(path, &found, NULL, NULL) && g_str_equal(found, own)
+               ? get_written_us(path)
+               : 0;
+}
+
+gboolean sg_resume_covers(const SgBatchPlan *plan, const char *output)
+{
+    return plan->resumes_from_us > 0 && get_written_us(output) > plan->resumes_from_us;
+}
+
+void sg_resume_begin(const SgBatchPlan *plan, const SgRequest *request, const SgSettings *settings)
+{
+    g_autofree char *path = get_path(plan, request), *own = summarize(request, settings);
+
+    /* If this fails, so will the outputs, and they say why. */
+    if (path && plan->resumes_from_us == 0)
+        g_file_set_contents_full(path, own, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+}
+
+void sg_resume_end(const SgBatchPlan *plan, const SgRequest *request)
+{
+    g_autofree char *path = get_path(plan, request);
+
+    if (path)
+        g_unlink(path);
+}

@@ -1,0 +1,16 @@
+/* A run that replaces outputs cannot tell by their marks how far it has come. So until its end, a
+ * hidden file in the output folder holds its settings, and that file's date is when it began. */
+#pragma once
+
+#include "batch/plan.h"
+#include "engine/engine.h"
+
+/* When a stopped run with the same settings began, or 0. */
+gint64 sg_resume_find(const SgBatchPlan *plan, const SgRequest *request,
+                      const SgSettings *settings);
+
+/* Whether the file was written since then. */
+gboolean sg_resume_covers(const SgBatchPlan *plan, const char *output);
+
+void sg_resume_begin(const SgBatchPlan *plan, const SgRequest *request, const SgSettings *settings);
+void sg_resume_end(const SgBatchPlan *plan, const SgRequest *request);
