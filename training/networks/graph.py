@@ -55,8 +55,9 @@ class _FusedConvolution(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, features: Tensor, weight: Tensor, biases: Tensor | None) -> Tensor:
         one = (1, 1)
-        if biases is None:
-            output = torch.cudnn_convolution_relu(features, weight, None, one, one, one, 1)
+        if biases is None or len(biases) == 1:
+            shared = None if biases is None else biases.flatten()
+            output = torch.cudnn_convolution_relu(features, weight, shared, one, one, one, 1)
         else:
             addend = biases.expand(-1, -1, *features.shape[2:])
             addend = addend.contiguous(memory_format=torch.channels_last)
