@@ -22,6 +22,17 @@ vector_sources = {
   'off': ['vector-pixels.c'],
 }
 
+# A sanitized build is tested where it is made, and only the fastest set does whole jobs there. With
+# -O1 the others compile three times as fast.
+spare_sets = []
+if get_option('b_sanitize') != 'none' and host_machine.cpu_family() == 'x86_64'
+  foreach macro, slower : {'__AVX2__': 'baseline', '__AVX512BW__': 'avx2'}
+    if meson.get_compiler('c').get_define(macro, args: '-march=native') != ''
+      spare_sets += slower
+    endif
+  endforeach
+endif
+
 vector_libraries = []
 foreach isa, entry : instruction_sets
   foreach contraction, sources : vector_sources
@@ -29,7 +40,7 @@ foreach isa, entry : instruction_sets
       'stillgrain-@0@-@1@'.format(isa, contraction),
       sources,
       # Vectors cross no call between instruction sets, so their ABI is of no concern.
-      c_args: entry[1] + [
+      c_args: entry[1] + (isa in spare_sets ? ['-O1'] : []) + [
         '-DSG_ISA=' + isa,
         '-DSG_ISA_NAME="@0@"'.format(entry[0]),
         '-ffp-contract=' + contraction,
@@ -43,12 +54,13 @@ endforeach
 
 fallback_sources = files('cpu-backend.c', 'cpu-stages.c', 'winograd.c')
 
-# Only tests link it.
+# Only tests link it. Under a sanitizer it would take most of their time.
 reference_library = static_library(
   'stillgrain-reference',
   'reference-bm3d.c',
   'reference-convolve.c',
   'reference-nlm.c',
   'reference.c',
+  c_args: get_option('b_sanitize').contains('address') ? ['-fno-sanitize=all', '-O3'] : [],
   dependencies: base_dep,
 )

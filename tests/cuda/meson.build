@@ -12,7 +12,15 @@ program = executable(
   link_with: stand_in_driver,
   dependencies: [support_dep, core_dep],
 )
-# These two differ from the rest only in size.
-large = ['--skip-prefix', '/driver/24-megapixels', '--skip-prefix', '/driver/fifty-runs']
-skips = get_option('b_sanitize') == 'none' ? [] : large
+# These reach no code beyond the rest, and are slow under a sanitizer or Wine.
+large = [
+  '/cpu/driver/each-call-failing/dncnn',
+  '/cpu/driver/each-call-failing/nlm',
+  '/driver/24-megapixels',
+  '/driver/fifty-runs',
+]
+skips = []
+foreach path : get_option('b_sanitize') == 'none' and not meson.is_cross_build() ? [] : large
+  skips += ['--skip-prefix', path]
+endforeach
 test('driver', program, args: skips, suite: 'engine', protocol: 'tap', timeout: 600)

@@ -54,7 +54,10 @@ static void check_odd_sizes(const char *settings)
         g_autoptr(Picture) clean = picture_crop(photo, (SgRect){0, 0, sizes[i][0], sizes[i][1]});
         g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
 
-        for (gsize q = 0; q < 2 * G_N_ELEMENTS(qualities); q++) {
+        /* The largest size is slow, and its parts are cut alike at every quality. */
+        gsize count =
+            i + 1 < G_N_ELEMENTS(sizes) || is_full_run() ? 2 * G_N_ELEMENTS(qualities) : 2;
+        for (gsize q = 0; q < count; q++) {
             g_autoptr(Trial) trial = trial_new(noisy, "%s quality=%s sigma=%d", settings,
                                                qualities[q / 2], q % 2 ? 25 : 0);
             double gain = picture_psnr(trial_run(trial), clean) - picture_psnr(noisy, clean);
