@@ -245,7 +245,7 @@ char *sg_settings_key(const SgSettings *settings, SgScope scope)
 
     for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
         g_autofree char *text = sg_settings_get(settings, setting);
-        g_string_append_printf(key, "%" G_GSIZE_FORMAT ":%s ", strlen(text), text);
+        g_string_append_printf(key, "%d:%s ", (int)strlen(text), text);
     }
     return g_strdup(key->str);
 }
