@@ -12,7 +12,7 @@ engine_sources = files(
   'methods/nlm.c',
   'noise/blocks.c',
   'noise/caution.c',
-  'noise/ceiling.c',
+  'noise/cross-check.c',
   'noise/estimate.c',
   'noise/flat.c',
   'noise/gains.c',

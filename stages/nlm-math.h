@@ -91,6 +91,7 @@ SG_INLINE void sg_nlm_store(uint8_t *memory, const SgNlmArgs *args, int channels
  * square of pixels shares the weights of one patch that holds it and lies inside the layer. */
 #define SG_NLM_PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
 #define SG_NLM_RIM_SIDE SG_NLM_MAP_STEP
+#define SG_NLM_RIM_SHARE 0.55F /* in the result; in flat areas, four patches do better than one */
 #define SG_NLM_RIM_AREA (SG_NLM_RIM_SIDE * SG_NLM_RIM_SIDE)
 
 SG_INLINE int sg_nlm_is_at_rim(const SgNlmRimArgs *args, SgRect squares)
@@ -163,8 +164,9 @@ SG_INLINE void sg_nlm_rim_square(uint8_t *memory, const SgNlmRimArgs *rim, int i
         for (int n = 0; n < square.width * square.height; n++) {
             const int x = n % square.width, y = n / square.width;
             const float noisy = sg_get(memory, &args->noisy, c, square.x + x, square.y + y);
-            *sg_at(memory, &args->output, c, square.x + x, square.y + y) =
-                noisy + gain * (sums[c][y * SG_NLM_RIM_SIDE + x] - total * noisy);
+            const float result = noisy + gain * (sums[c][y * SG_NLM_RIM_SIDE + x] - total * noisy);
+            float *mean = sg_at(memory, &args->output, c, square.x + x, square.y + y);
+            *mean += SG_NLM_RIM_SHARE * (result - *mean);
         }
     }
 }

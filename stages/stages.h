@@ -173,8 +173,8 @@ typedef struct {
     int earlier_results;                /* `output` holds their mean, which this one joins */
 } SgNlmArgs;
 
-/* Redoes NLM along the layer's edges, with patches that lie inside the layer. Domain: squares of
- * SG_NLM_MAP_STEP pixels. */
+/* Along the layer's edges, joins NLM's result with one from patches inside the layer. Domain:
+ * squares of SG_NLM_MAP_STEP pixels. */
 typedef struct {
     SgNlmArgs nlm;
     int width, height; /* of the layer; at least a patch */

@@ -16,6 +16,10 @@
 #define FALLOFF 0.021F              /* halvings of the weight per squared pixel of offset */
 #define COARSE_SHARPENING 1.8F      /* a smaller picture has more detail in a patch */
 
+/* The rim has half the candidates, and must take worse ones. With this and SG_NLM_RIM_SHARE,
+ * stripes that run into the edge gain 3 dB there, and photos lose nothing. */
+#define RIM_SOFTENING 0.6F
+
 /* Halvings of the weight per unit of distance beyond that of noise; tuned likewise. */
 static const float sharpness[PASSES] = {7, 9};
 
@@ -189,6 +193,8 @@ static SgNlmArgs record_pass(SgProgram *program, const SgScale *scale, const Tab
 
 static void record_rim(SgProgram *program, const SgScale *scale, SgNlmArgs args)
 {
+    args.sharpness *= RIM_SOFTENING;
+
     const SgNlmRimArgs rim = {args, scale->layer.width, scale->layer.height};
     const SgRect squares = sg_rect_divide(args.output.rect, SG_NLM_RIM_SIDE);
 

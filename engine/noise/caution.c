@@ -19,6 +19,11 @@
  * linear data can that be measured, and keeping it costs under 0.1 dB. */
 #define LINEAR_COARSE_LUMA_FACTOR 0.75F
 
+/* The estimator's gains take about this many cells to rise at a step. On even noise they differ by
+ * about the second from cell to cell, which should raise none. */
+#define WIDENING_CELLS 2
+#define GAIN_SCATTER 0.03F
+
 /* Beside edges there is fine noise that flat areas lack: JPEG's ringing, and what the camera's own
  * noise reduction spared. */
 static void add_ringing(SgProfile *profile, int channel)
@@ -53,10 +58,31 @@ static void add_hidden_color(SgProfile *profile, int channel)
         deviation[i] = MAX(deviation[i], share * profile->levels.deviation[0][i]);
 }
 
+/* Gains are blurred, so they are too low on the noisy side of a step. Each therefore rises towards
+ * the highest ones nearby. */
+static void widen_gains(SgGains *gains, const SgGains *measured)
+{
+    const SgRect grid = {0, 0, gains->columns, gains->rows};
+
+    for (int i = 0; i < grid.width * grid.height; i++) {
+        const SgRect cell = {i % grid.width, i / grid.width, 1, 1};
+        const SgRect around = sg_rect_intersect(sg_rect_grow(cell, WIDENING_CELLS), grid);
+
+        for (int y = around.y; y < sg_rect_bottom(around); y++) {
+            for (int x = around.x; x < sg_rect_right(around); x++) {
+                const int distance = MAX(ABS(x - cell.x), ABS(y - cell.y));
+                gains->values[i] = MAX(gains->values[i], measured->values[y * grid.width + x] *
+                                                             (1 - GAIN_SCATTER * (float)distance));
+            }
+        }
+    }
+}
+
 SgProfile sg_cautious_profile(const SgProfile *measured)
 {
     SgProfile profile = *measured;
 
+    widen_gains(&profile.gains, &measured->gains);
     for (int c = 0; c < profile.colors; c++) {
         if (profile.typical_deviation[c] < SG_MIN_DEVIATION)
             continue;

@@ -2,7 +2,7 @@
 
 #include "engine/files/profile-file.h"
 #include "engine/methods/network/estimator.h"
-#include "engine/noise/ceiling.h"
+#include "engine/noise/cross-check.h"
 #include "engine/noise/estimate.h"
 #include "engine/noise/quiet-color.h"
 
@@ -40,7 +40,7 @@ static gpointer estimate(gpointer data)
         if (measuring->is_even)
             sg_profile_overrule_network(profile);
         else
-            sg_profile_lower_to_network(profile);
+            sg_profile_follow_network(profile);
     }
     /* Only what looks nothing like noise drives a fit that far. */
     if (!is_in_range(profile))

@@ -251,7 +251,7 @@ SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **er
     plan->profile = method->uses_patches ? sg_cautious_profile(job->profile) : *job->profile;
     plan->spares_colors = sg_has_quiet_color(job->profile);
 
-    const SgGains *gains = &job->profile->gains;
+    const SgGains *gains = &plan->profile.gains;
     const gsize gain_bytes = sizeof(float) * gains->columns * gains->rows;
     task->table_bytes = sg_memory_align(gain_bytes); /* they come first */
     for (SgScale *scale = plan->scales; scale < plan->scales + plan->scale_count; scale++) {

@@ -1,11 +1,16 @@
-#include "engine/noise/ceiling.h"
+#include "engine/noise/cross-check.h"
 
 #include "engine/noise/spectrum.h"
 #include "stages/tensor-math.h"
 
-/* Over the network's levels. On training photos with simulated noise a lower one gains a little,
- * but then noise that the network does not know stays too. */
-#define HEADROOM 1.5F
+/* How far the levels may exceed the network's. On training photos with simulated noise, PSNR rises
+ * as these fall to 1. The rest is room for noise, or a gain, that the network underrates. */
+#define LUMA_HEADROOM 1.25F
+#define CHROMA_HEADROOM 1.15F
+
+/* The fit trusts the quietest blocks, so the gains' errors lower it by up to about this much. More
+ * would let a network that takes a screen for noise mislead it. */
+#define MAX_LIFT 1.15F
 
 #define BISECTIONS 10
 
@@ -33,25 +38,28 @@ static void cut_spectrum(float *amplitude, float share)
         amplitude[i] = cut[i] / total;
 }
 
-/* The factor that brings that channel under the ceiling. The network has one level for the chroma,
- * and sees grey as three equal colours. */
+/* The factor for one point. The network has one level for the chroma, and sees grey as three equal
+ * colours. */
 static float find_factor(const SgProfile *profile, int channel, int point)
 {
     const SgLevels *levels = &profile->levels;
-    const float ceiling =
-        HEADROOM * sg_level_at(&profile->network.levels, channel > 0, levels->brightness[point]);
+    const float learned =
+        sg_level_at(&profile->network.levels, channel > 0, levels->brightness[point]);
+    const float ceiling = learned * (channel > 0 ? CHROMA_HEADROOM : LUMA_HEADROOM);
     const float level =
         channel > 0
             ? hypotf(levels->deviation[1][point], levels->deviation[2][point]) / (float)G_SQRT2
             : levels->deviation[0][point] * (profile->colors == 1 ? SG_GREY_LUMA : 1);
 
-    return level > ceiling ? ceiling / level : 1;
+    if (level > ceiling)
+        return ceiling / level;
+    return level * MAX_LIFT <= learned ? MAX_LIFT : MAX(learned / level, 1);
 }
 
-void sg_profile_lower_to_network(SgProfile *profile)
+void sg_profile_follow_network(SgProfile *profile)
 {
     const SgLevels *levels = &profile->levels;
-    SgLevels lowered = *levels;
+    SgLevels moved = *levels;
 
     if (!*profile->network.model_id)
         return;
@@ -59,16 +67,15 @@ void sg_profile_lower_to_network(SgProfile *profile)
         float before = 0, after = 0;
 
         for (int i = 0; i < levels->count; i++) {
-            lowered.deviation[c][i] *= find_factor(profile, c, i);
+            moved.deviation[c][i] *= find_factor(profile, c, i);
             before += levels->deviation[c][i];
-            after += lowered.deviation[c][i];
+            after += moved.deviation[c][i];
         }
-        if (after < before) {
+        if (after < before)
             cut_spectrum(profile->spectrum[c], after / before);
-            profile->typical_deviation[c] = after / (float)levels->count;
-        }
+        profile->typical_deviation[c] = after / (float)levels->count;
     }
-    profile->levels = lowered;
+    profile->levels = moved;
 }
 
 void sg_profile_overrule_network(SgProfile *profile)

@@ -1,0 +1,14 @@
+/* Holds the fit to flat blocks against the learned estimator, which knows texture by its look. A
+ * picture that is texture all over has no flat blocks, and the fit finds far too much noise in it.
+ */
+#pragma once
+
+#include "engine/noise/profile.h"
+
+/* Moves the levels towards the network's, and flattens the spectrum where it lowers them. Without a
+ * network's estimate it does nothing. */
+void sg_profile_follow_network(SgProfile *profile);
+
+/* The reverse, where there is known to be no texture: drops a network's estimate that would lower
+ * the luma's levels. */
+void sg_profile_overrule_network(SgProfile *profile);
