@@ -15,15 +15,16 @@
 #define MAX_NAME_CHARACTERS 60 /* at four bytes each, still a file name */
 #define FORBIDDEN_IN_NAMES "/\\:*?\"<>|"
 
+/* Luminance and color are equal in each, since the network would otherwise run twice. */
 const SgBuiltInPreset sg_built_in_presets[] = {
     {"photo", N_("Photo"), N_("Removes the noise that was measured, and no more"), ""},
     {"high-iso", N_("High ISO"),
      N_("Goes hard at color blotches, and leaves a trace of grain so that skin is not waxy"),
-     "luminance=115\ncolor=180\ngrain=12\nquality=best"},
+     "luminance=130\ncolor=130\ngrain=12\nquality=best"},
     {"film-scan", N_("Film scan"), N_("Removes the color speckle, and keeps the look of film"),
-     "color=160\ngrain=45"},
+     "grain=45"},
     {"astronomy", N_("Astronomy"), N_("Calms the sky and spares faint stars"),
-     "color=150\ngrain=20\nquality=best"},
+     "grain=20\nquality=best"},
     {"microscopy", N_("Microscopy"), N_("The most faithful result, with no grain put back"),
      "quality=best"},
     {NULL, NULL, NULL, NULL},
