@@ -13,6 +13,10 @@
 #define COARSE_LUMA_SHARE 0.7F
 #define COARSE_CHROMA_SHARE 0.87F
 
+/* What a method leaves adds to the faded noise in squares, so a straight fade seems to act early:
+ * in a real night sky, half the change removed 59% of what all of it did. This evens that out. */
+#define FADE_BEND 0.15F
+
 /* Within this many pixels, every method's grids come to their worst phase. */
 #define GRID_PERIOD_PX 240
 
@@ -133,12 +137,17 @@ static SgPlanes record_run(const Recording *tile, float strength, int channels)
     return plan->spares_colors ? record_sparing(tile, denoised[0]) : denoised[0];
 }
 
+static float share_for(float slider)
+{
+    return slider < 1 ? slider * (1 - FADE_BEND * (1 - slider)) : 1;
+}
+
 static void record_fade(const Recording *tile, SgPlanes from, SgPlanes to, int first, int end)
 {
     SgFadeArgs args = {.noisy = sg_planes_take(tile->noisy[0], first, end),
                        .denoised = sg_planes_take(from, first, end),
                        .output = sg_planes_take(to, first, end),
-                       .share = MIN(tile->plan->sliders[first], 1)};
+                       .share = share_for(tile->plan->sliders[first])};
 
     if (args.share < 1 || from.offset != to.offset)
         sg_program_add(tile->program, (SgCommand){SG_STAGE_FADE, tile->packed, .fade = args});
