@@ -3,6 +3,7 @@
 #include "batch/disk/paths.h"
 
 #include <glib/gstdio.h>
+#include <string.h>
 
 #define FILE_NAME ".stillgrain-unfinished"
 
@@ -19,15 +20,19 @@ static char *get_path(const SgBatchPlan *plan, const SgRequest *request)
     return NULL;
 }
 
+/* Equal for runs that do the same. */
 static char *summarize(const SgRequest *request, const SgSettings *settings)
 {
     g_autofree char *key =
         sg_settings_key(settings, SG_DECIDES_NOISE | SG_DECIDES_CHANGES | SG_DECIDES_PACKING);
-    g_autofree char *all = g_strdup_printf("%d %s", request->export_quality, key);
+    g_autofree char *inputs = g_strjoinv("\n", (char **)request->inputs);
+    g_autofree char *all = g_strdup_printf("%d %d %d %s %s", request->is_recursive,
+                                           request->format ? (int)request->format->id : 0,
+                                           request->export_quality, key, inputs);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
 
-/* By the file system's own clock. 0 if there is no such file. */
+/* 0 if there is no such file. */
 static gint64 get_written_us(const char *path)
 {
     g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -45,9 +50,10 @@ gint64 sg_resume_find(const SgBatchPlan *plan, const SgRequest *request, const S
 {
     g_autofree char *path = get_path(plan, request), *own = summarize(request, settings),
                     *found = NULL;
-    return path && g_file_get_contents(path, &found, NULL, NULL) && g_str_equal(found, own)
-               ? get_written_us(path)
-               : 0;
+
+    if (!path || !g_file_get_contents(path, &found, NULL, NULL) || !g_str_has_prefix(found, own))
+        return 0;
+    return g_ascii_strtoll(found + strlen(own), NULL, 10);
 }
 
 gboolean sg_resume_covers(const SgBatchPlan *plan, const char *output)
@@ -58,10 +64,18 @@ gboolean sg_resume_covers(const SgBatchPlan *plan, const char *output)
 void sg_resume_begin(const SgBatchPlan *plan, const SgRequest *request, const SgSettings *settings)
 {
     g_autofree char *path = get_path(plan, request), *own = summarize(request, settings);
+    gint64 newest_us = 1;
 
+    if (!path || plan->resumes_from_us > 0)
+        return;
+    for (guint i = 0; i < plan->items->len; i++) {
+        const SgItem *item = plan->items->pdata[i];
+        gint64 written_us = item->output ? get_written_us(item->output) : 0;
+        newest_us = MAX(newest_us, written_us);
+    }
+    g_autofree char *text = g_strdup_printf("%s %" G_GINT64_FORMAT "\n", own, newest_us);
     /* If this fails, so will the outputs, and they say why. */
-    if (path && plan->resumes_from_us == 0)
-        g_file_set_contents_full(path, own, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+    g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
 }
 
 void sg_resume_end(const SgBatchPlan *plan, const SgRequest *request)

@@ -1,11 +1,12 @@
 /* A run that replaces outputs cannot tell by their marks how far it has come. So until its end, a
- * hidden file in the output folder holds its settings, and that file's date is when it began. */
+ * hidden file in the output folder holds a checksum of the request, and the date of the newest
+ * output that the run found. */
 #pragma once
 
 #include "batch/plan.h"
 #include "engine/engine.h"
 
-/* When a stopped run with the same settings began, or 0. */
+/* That date, if the same request was stopped. Otherwise 0. */
 gint64 sg_resume_find(const SgBatchPlan *plan, const SgRequest *request,
                       const SgSettings *settings);
 

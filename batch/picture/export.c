@@ -139,9 +139,12 @@ static void set_encoding(GimpProcedureConfig *config, const SgPicture *picture,
         g_object_set(config, "lossless", is_lossless, "compression", 0.1 + (100 - quality) * 0.09,
                      "save-bit-depth", bits, NULL);
         break;
+    case SG_FILE_BMP:
+        g_object_set(config, "rgb-format", gimp_drawable_has_alpha(layer) ? "rgba-8888" : "rgb-888",
+                     NULL);
+        break;
     case SG_FILE_EXR:
     case SG_FILE_XCF:
-    case SG_FILE_BMP:
     case SG_FILE_PNM:
         break;
     }
@@ -169,7 +172,6 @@ static gboolean run_exporter(GimpProcedure *exporter, GimpProcedureConfig *confi
     return is_written;
 }
 
-/* Leaves an XCF as it was found, and keeps 16 whole bits from becoming OpenEXR's half floats. */
 static void prepare_image(const SgPicture *picture, const SgFileFormat *format)
 {
     GimpDrawable *layer = sg_picture_get_base(picture);
@@ -179,6 +181,10 @@ static void prepare_image(const SgPicture *picture, const SgFileFormat *format)
                                GIMP_ITEM(picture->selection));
         gimp_image_remove_channel(picture->image, picture->selection);
     }
+    /* A gray BMP has a palette, and no alpha. */
+    if (format->id == SG_FILE_BMP && gimp_drawable_is_gray(layer) && gimp_drawable_has_alpha(layer))
+        gimp_image_convert_rgb(picture->image);
+    /* Or they would become half floats. */
     if (format->id == SG_FILE_EXR && sg_samples_count_bits(layer) == 16 &&
         !sg_samples_are_floats(layer))
         gimp_image_convert_precision(picture->image, GIMP_PRECISION_FLOAT_LINEAR);

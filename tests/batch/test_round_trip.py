@@ -115,7 +115,7 @@ class RoundTrip(FolderTest):
 
     def test_into_each_format_and_through_it(self):
         """A plain run takes one case of each format that no other test writes losslessly."""
-        for extension in DEPTHS if IS_FULL else ["avif", "heic"]:
+        for extension in DEPTHS if IS_FULL else ["avif", "heic", "bmp"]:
             has_alpha = extension not in {"jpg", "pnm"}
             cases = [
                 (name, depth)
