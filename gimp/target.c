@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/i18n.h"
 
+#include <gmodule.h>
+
 /* What passes its lock on to `item`: a mask's layer, or a layer's group. */
 static GimpItem *owner_of(GimpItem *item)
 {
@@ -60,13 +62,10 @@ static gboolean draws_itself(GimpDrawable *drawable)
     if (!interface || !G_TYPE_CHECK_INSTANCE_TYPE(drawable, interface))
         return FALSE;
 
-    GimpValueArray *values = gimp_procedure_run(
-        gimp_pdb_lookup_procedure(gimp_get_pdb(), "gimp-rasterizable-is-rasterized"), "item",
-        drawable, NULL);
-    gboolean is_rasterized =
-        GIMP_VALUES_GET_ENUM(values, 0) == GIMP_PDB_SUCCESS && GIMP_VALUES_GET_BOOLEAN(values, 1);
-    gimp_value_array_unref(values);
-    return !is_rasterized;
+    gboolean (*is_rasterized)(GimpDrawable *) = NULL;
+    return !g_module_symbol(g_module_open(NULL, 0), "gimp_rasterizable_is_rasterized",
+                            (gpointer *)&is_rasterized) ||
+           !is_rasterized(drawable);
 }
 
 gboolean sg_target_check_own_pixels(GimpDrawable *drawable, GError **error)

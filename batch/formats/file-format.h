@@ -29,13 +29,13 @@ typedef enum {
 } SgFileTraits;
 
 typedef struct {
-    SgFileFormatId id;
     const char *name; /* as `format` takes it */
     const char *label;
     const char *extensions[5]; /* the first is for new names; ends with NULL */
     const char *signature;     /* a pattern for the first bytes */
     const char *exporter;      /* GIMP's procedure */
-    int max_bits;              /* of a sample */
+    SgFileFormatId id;
+    int max_bits; /* of a sample */
     int max_side_px;
     SgFileTraits traits;
 } SgFileFormat;

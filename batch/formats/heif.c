@@ -148,11 +148,14 @@ static void carry_metadata(SgWriter *writer, const SgAssembly *assembly, const S
     const SgHeifItem *from = find_metadata(assembly->source, source, kind);
     const SgHeifItem *to = find_metadata(assembly->draft, draft, kind);
 
-    if (!from || !to || to->offset.bytes == 0 || to->length.bytes == 0)
+    if (!from || !to || to->base.bytes + to->offset.bytes == 0 || to->length.bytes == 0)
         return;
     SgExtent data = g_array_index(from->extents, SgExtent, 0);
     sg_box_put_header(writer, "mdat", data.length);
-    sg_writer_patch(writer, to->offset.at, writer->offset - to->base.value, to->offset.bytes);
+    /* Where there is a base, exiv2 reads only that. */
+    SgHeifField moved = to->base.bytes > 0 ? to->base : to->offset;
+    guint64 old = to->base.value + to->offset.value;
+    sg_writer_patch(writer, moved.at, moved.value + writer->offset - old, moved.bytes);
     sg_writer_patch(writer, to->length.at, data.length, to->length.bytes);
     if (kind == SG_PART_EXIF)
         sg_exif_copy_upright(writer, assembly->source, data);

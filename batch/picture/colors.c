@@ -105,10 +105,8 @@ static gboolean would_clip(const SgPicture *picture, const SgFileFormat *format)
 {
     const SgFileFacts *facts = &picture->facts;
     GimpDrawable *layer = sg_picture_get_base(picture);
-    gboolean is_plain =
-        facts->is_loaded_as_srgb && !(facts->parts & (SG_PART_FLOATS | SG_PART_PROFILE));
 
-    if (format->max_bits >= 32 || !sg_samples_are_floats(layer) || is_plain)
+    if (format->max_bits >= 32 || !sg_samples_are_floats(layer))
         return FALSE;
     return facts->is_lossy ? sg_samples_measure_excess(layer, RINGING_MARGIN) > RINGING_SHARE
                            : sg_samples_measure_excess(layer, ROUNDING_MARGIN) > 0;
@@ -127,9 +125,17 @@ gboolean sg_colors_prepare(SgPicture *picture, const SgFileFormat *format, GPtrA
             gimp_image_set_color_profile(picture->image, NULL);
         return TRUE;
     }
+    /* In a JPEG XL's own gamut, every decoder clips whole numbers. */
+    gboolean has_primaries = facts->primaries[0].y > 0;
+    gboolean is_bounded = facts->is_loaded_as_srgb && !(facts->parts & SG_PART_FLOATS) &&
+                          (has_primaries || !(facts->parts & SG_PART_PROFILE));
+    /* Where that gamut does not reach us, take one that holds its colors. */
+    if (facts->is_loaded_as_srgb && !has_primaries && (facts->parts & SG_PART_PROFILE) &&
+        would_clip(picture, format))
+        sg_facts_set_primaries(facts, SG_PRIMARIES_2020);
     if (facts->primaries[0].y > 0 && !gimp_drawable_is_gray(sg_picture_get_base(picture)))
         apply_primaries(picture);
-    if (would_clip(picture, format)) {
+    if (!is_bounded && would_clip(picture, format)) {
         if (facts->format == format) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                         _("It has values beyond black or white, which GIMP would clip in %s. Write "

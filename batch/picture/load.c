@@ -111,6 +111,12 @@ static void correct_samples(SgPicture *picture, const SgFileFormat *destination)
         split_spare_channels(picture, destination);
     for (guint i = 0; i < picture->layers->len && has_format(picture, SG_FILE_TIFF); i++)
         sg_samples_recode(picture->layers->pdata[i], sg_picture_get_recoding(picture));
+    /* Without a profile, GIMP takes inks for linear light, and shows them paler than others do. */
+    gboolean is_pale = (picture->facts.parts & SG_PART_CMYK) && !picture->facts.has_icc_profile;
+    for (guint i = 0; i < picture->layers->len && is_pale; i++)
+        sg_samples_undo_curve(picture->layers->pdata[i]);
+    if (picture->facts.is_loaded_as_srgb && (picture->facts.parts & SG_PART_PROFILE))
+        sg_samples_unmirror_curve(sg_picture_get_base(picture));
     /* Only the loader of TIFF knows of it. */
     if (alpha == SG_ALPHA_PREMULTIPLIED && !has_format(picture, SG_FILE_TIFF) &&
         !sg_picture_is_rewritten(picture, destination))

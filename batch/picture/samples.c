@@ -115,6 +115,29 @@ void sg_samples_unpremultiply(GimpDrawable *layer)
         bands_store(&bands, float_format(layer, TRUE));
 }
 
+void sg_samples_undo_curve(GimpDrawable *layer)
+{
+    g_auto(Bands) bands = bands_open(layer, babl_format("RGBA float"));
+
+    while (bands_next(&bands))
+        bands_store(&bands, babl_format("R'G'B'A float"));
+}
+
+void sg_samples_unmirror_curve(GimpDrawable *layer)
+{
+    const float slope = 12.92F, knee = 0.04045F;
+    g_auto(Bands) bands = bands_open(layer, float_format(layer, FALSE));
+    float *samples = bands.pixels;
+
+    while (!(babl_get_model_flags(bands.format) & BABL_MODEL_FLAG_LINEAR) && bands_next(&bands)) {
+        for (gsize i = 0; i < bands.pixel_count * babl_format_get_n_components(bands.format); i++) {
+            if (samples[i] < -knee)
+                samples[i] = -slope * powf((0.055F - samples[i]) / 1.055F, 2.4F);
+        }
+        bands_store(&bands, bands.format);
+    }
+}
+
 struct SgSampleReader {
     Bands colors, alpha;
     SgRecoding recoding;

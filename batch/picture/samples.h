@@ -15,6 +15,12 @@ typedef struct {
 void sg_samples_recode(GimpDrawable *layer, SgRecoding recoding);
 void sg_samples_unpremultiply(GimpDrawable *layer);
 
+/* Takes the numbers of its linear light for sRGB's. */
+void sg_samples_undo_curve(GimpDrawable *layer);
+
+/* Below 0, libjxl mirrors sRGB's curve, where GIMP continues its straight part. */
+void sg_samples_unmirror_curve(GimpDrawable *layer);
+
 /* Takes the alpha channel off, and leaves the colors as they are. Returns a copy of the layer as it
  * was, which is in no image. */
 GimpDrawable *sg_samples_split_alpha(GimpLayer *layer);

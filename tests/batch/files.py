@@ -13,6 +13,7 @@ from pictures import add_noise, gain_db, scene
 CLEAN = scene(120, 80)
 NOISY = add_noise(CLEAN, 15)
 IS_FULL = os.environ.get("STILLGRAIN_FULL") == "1"
+only_if_full = unittest.skipUnless(IS_FULL, "only with --full")
 WIDE_PROFILE = "/usr/share/color/icc/ghostscript/a98.icc"
 CMYK_PROFILE = "/usr/share/color/icc/ghostscript/default_cmyk.icc"
 SRGB_PROFILE = "/usr/share/color/icc/ghostscript/srgb.icc"

@@ -1,5 +1,10 @@
 gimp_tests += {
   'batch': ['console', 'batch.test_plan', 'batch.test_kept', 'batch.test_existing'],
-  'batch-kinds': ['outside', 'batch.test_kinds', 'batch.test_round_trip'],
-  'batch-faults': ['outside', 'batch.test_faults', 'batch.test_script_fu'],
+  'batch-faults': [
+    'outside',
+    'batch.test_faults',
+    'batch.test_kinds',
+    'batch.test_round_trip',
+    'batch.test_script_fu',
+  ],
 }

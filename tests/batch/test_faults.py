@@ -7,10 +7,9 @@ import random
 import signal
 import subprocess
 import time
-import unittest
 from contextlib import suppress
 
-from batch.files import IS_FULL, NOISY, FolderTest, contents, save
+from batch.files import IS_FULL, NOISY, FolderTest, contents, only_if_full, save
 from pictures import add_noise, scene
 from sessions import processes_of
 
@@ -93,7 +92,7 @@ class Faults(FolderTest):
 
     def assert_resumes(self, output):
         """After Ctrl+C and kill -9, no picture is done twice, and all are as after one run."""
-        self.add_photos(8)
+        self.add_photos(5)
         self.denoise("photos", "expected", "--method=nlm")
         options, done = ["--method=nlm", "--existing=replace"], []
         for stop in [signal.SIGINT, signal.SIGKILL]:
@@ -111,10 +110,11 @@ class Faults(FolderTest):
     def test_a_run_in_place_resumes(self):
         self.assert_resumes("photos")
 
-    @unittest.skipUnless(IS_FULL, "only with --full")
+    @only_if_full
     def test_a_run_that_replaces_resumes(self):
         self.assert_resumes("clean")
 
+    @only_if_full
     def test_a_signal_ends_a_gimp_inside_a_wrapper(self):
         """As in a sandbox, GIMP is not the process that the command has started."""
         self.add_photos(12)

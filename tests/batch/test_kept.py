@@ -138,6 +138,7 @@ class Kept(BatchTest):
             "color.ppm": (NOISY, SIXTEEN),
             "gray.pgm": (GRAY, []),
             "plain.bmp": (NOISY, []),
+            "alpha.bmp": (add_alpha(NOISY), []),
         }
         for name, (picture, options) in files.items():
             save(picture, self.photos / name, *options)
@@ -171,6 +172,12 @@ class Kept(BatchTest):
         self.batch([self.photos / "98.jpg"], self.clean / "given.jpg", export_quality=70)
         found = {path.stem: describe(path, "%Q") for path in self.clean.iterdir()}
         self.assertEqual(found, {"60": "95", "98": "98", "100": "100", "given": "70"})
+
+    def test_quality_100_is_lossless(self):
+        photo = save(NOISY[:32, :32], self.photos / "a.png")
+        for result in [self.folder / "a.avif", self.folder / "a.heic"]:
+            self.batch([photo], result, export_quality=100, **UNCHANGED)
+            np.testing.assert_array_equal(load(result), load(photo))
 
     def test_losses_are_named(self):
         photo = save(add_alpha(NOISY), self.photos / "a.png", *SIXTEEN, "-profile", WIDE_PROFILE)

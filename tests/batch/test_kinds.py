@@ -9,7 +9,7 @@ import subprocess
 
 import numpy as np
 import tifffile
-from batch.files import IS_FULL, FolderTest, contents, load, read_tags
+from batch.files import IS_FULL, FolderTest, contents, encode, load, only_if_full, read_tags
 from pictures import LEVEL, gain_db
 
 from batch import kinds, makers
@@ -161,6 +161,12 @@ class Kinds(FolderTest):
     def test_in_another_format(self):
         gray = kinds.GRAY[..., None]
         stale = makers.with_tags(kinds.JPEG, "jpg", "-EXIF:Orientation=1 -XMP:Orientation=6")
+        green = kinds.CLEAN * [0.1, 0.3, 0.1] + [0.1, 0.6, 0.1]
+        own = {
+            "stale.jpg": stale,
+            "inks.tif": encode(kinds.COLOR, "tif", "-colorspace", "cmyk"),
+            "green.jxl": makers.jxl(encode(green, "ppm"), "ppm", "-d 0.1 -x color_space=DisplayP3"),
+        }
         cases = {
             "white-is-zero.tif": (1 - gray, "^$"),
             "signed.tif": (gray, "^Signed samples became unsigned.$"),
@@ -173,8 +179,10 @@ class Kinds(FolderTest):
             ),
             "stale.jpg": (kinds.COLOR, "^$"),
             "pq.heic": (None, "^$"),
+            "inks.tif": (kinds.COLOR, "^CMYK became RGB.$"),
+            "green.jxl": (green, "^$"),
         }
-        files = {name: KEPT.get(name, stale) for name in [*cases, "stack.tif", "alpha.exr"]}
+        files = {name: (KEPT | own)[name] for name in [*cases, "stack.tif", "alpha.exr"]}
         entries = self.run_on(files, "clean", "--format=png", *UNCHANGED)
         for name, (picture, notes) in cases.items():
             with self.subTest(name=name):
@@ -215,6 +223,7 @@ class Kinds(FolderTest):
         for entry in entries.values():
             self.assertRegex(entry["reason"], "damaged|truncated|JPEG")
 
+    @only_if_full
     def test_a_picture_past_the_limits_is_never_loaded(self):
         """Its pixels would take a terabyte."""
         (self.folder / "huge.png").write_bytes(REFUSED["huge.png"][0])

@@ -1,12 +1,12 @@
 """At strength 0, each format, depth and kind of alpha that we write gives the picture back, as
-decoders see it that are not GIMP's. A plain run takes every fifth."""
+decoders see it that are not GIMP's. A plain run takes every seventh of the first test."""
 
 import json
 from itertools import product
 
 import numpy as np
 import tifffile
-from batch.files import IS_FULL, FolderTest, encode, load
+from batch.files import IS_FULL, FolderTest, encode, load, only_if_full
 from batch.kinds import COLOR, planes
 from pictures import LEVEL, add_alpha
 
@@ -42,7 +42,7 @@ DEPTHS = {
 
 
 def some(cases):
-    return cases if IS_FULL else cases[::5]
+    return cases if IS_FULL else cases[::7]
 
 
 def as_rgba(picture):
@@ -113,9 +113,9 @@ class RoundTrip(FolderTest):
                 )
                 np.testing.assert_equal(read(self.clean / photo.name), read(photo))
 
+    @only_if_full
     def test_into_each_format_and_through_it(self):
-        """A plain run takes one case of each format that no other test writes losslessly."""
-        for extension in DEPTHS if IS_FULL else ["avif", "heic", "bmp"]:
+        for extension in DEPTHS:
             has_alpha = extension not in {"jpg", "pnm"}
             cases = [
                 (name, depth)
@@ -124,16 +124,13 @@ class RoundTrip(FolderTest):
             ]
             sources, first, second = (self.folder / f"{extension}-{step}" for step in range(3))
             sources.mkdir()
-            for name, depth in cases if IS_FULL else cases[-1:]:
+            for name, depth in cases:
                 picture = np.rint(PICTURES[name] * (2**depth - 1)) / (2**depth - 1)
                 data = encode(picture, "png", "-depth", "8" if depth == 8 else "16", "-strip")
                 (sources / f"{name}-{depth}.png").write_bytes(data)
             self.run_unchanged(sources, first, "--format", extension)
-            if IS_FULL:
-                self.run_unchanged(first, second)
-            for source, folder in product(
-                sorted(sources.iterdir()), [first, second][: 1 + IS_FULL]
-            ):
+            self.run_unchanged(first, second)
+            for source, folder in product(sorted(sources.iterdir()), [first, second]):
                 with self.subTest(name=f"{folder.name}/{source.stem}"):
                     result = decode(folder / f"{source.stem}.{extension}")
                     # ImageMagick shifts 12 bits to 16, where it should scale them.

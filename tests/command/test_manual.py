@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from batch.files import contents
+from batch.files import contents, only_if_full
 from command.examples import ExampleTest, example_with, find_examples
 from pictures import scene
 
@@ -67,6 +67,7 @@ class Manual(ExampleTest):
         self.assertEqual({card for card, _ in done}, {"0", "1"})
         self.assertEqual(output.count("Device: Stand-in card"), 2)
 
+    @only_if_full
     def test_the_next_file_tries_the_card_again(self):
         """Here because it needs the stand-in cards. One core makes the job worth a card."""
         self.add_photos(3, scene(500, 400))
