@@ -104,6 +104,11 @@ static gboolean compare(const SgPicture *picture, SgItem *item, const char *path
     if (written.alpha == SG_ALPHA_NONE && !sg_samples_are_opaque(sg_picture_get_base(picture)))
         g_ptr_array_add(losses, g_strdup_printf(_("%s holds no transparency, so it became white."),
                                                 written.format->label));
+    /* GIMP lets libwebp change them, even in a lossless file. */
+    if (written.format->id == SG_FILE_WEBP && !picture->facts.is_lossy &&
+        sg_samples_hide_colors(sg_picture_get_base(picture)))
+        g_ptr_array_add(losses,
+                        g_strdup(_("The colors under its fully transparent pixels are not kept.")));
     if (picture->facts.parts & written.parts & SG_PART_OTHER_PICTURES)
         sg_item_note(item,
                      _("The other pictures in the file are kept as they are, and not denoised."));

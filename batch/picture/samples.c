@@ -224,6 +224,20 @@ gboolean sg_samples_are_opaque(GimpDrawable *layer)
     return TRUE;
 }
 
+gboolean sg_samples_hide_colors(GimpDrawable *layer)
+{
+    g_auto(Bands) bands = bands_open(layer, babl_format("R'G'B'A u8"));
+
+    while (gimp_drawable_has_alpha(layer) && bands_next(&bands)) {
+        const guint8 *pixel = bands.pixels;
+        for (gsize i = 0; i < bands.pixel_count; i++, pixel += 4) {
+            if (pixel[3] == 0 && (pixel[0] | pixel[1] | pixel[2]) != 0)
+                return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 double sg_samples_measure_excess(GimpDrawable *layer, float margin)
 {
     g_auto(Bands) bands = bands_open(layer, float_format(layer, FALSE));

@@ -37,6 +37,9 @@ void sg_sample_reader_read(SgSampleReader *reader, int y, int rows, int channels
 
 gboolean sg_samples_are_opaque(GimpDrawable *layer);
 
+/* Whether a fully transparent pixel is other than black. */
+gboolean sg_samples_hide_colors(GimpDrawable *layer);
+
 /* The share of the pixels with a color that lies more than `margin` outside 0 to 1. */
 double sg_samples_measure_excess(GimpDrawable *layer, float margin);
 

@@ -108,11 +108,16 @@ def kept():
 def noted():
     """These lose something in their own format. With the note that says what."""
     two = makers.convert(PNG, "png", "heic", "heif-enc -q 95 -o {1} {0} {0}")
+    exact = ["-define", "webp:lossless=true", "-define", "webp:exact=true"]
     cmyk = ["-profile", SRGB_PROFILE, "-profile", CMYK_PROFILE, "+profile", "icc"]
     return {
         "depth.exr": (exr(planes(COLOR, "RGB") | planes(COLOR, "Z")), "extra channels"),
         "burst.heic": (two, "more pictures"),
         "cmyk.jpg": (encode(COLOR, "jpg", *cmyk), "CMYK"),
+        "hidden.webp": (
+            encode(FAINT * (FAINT[..., 3:] > 0.5) + [0.1, 0, 0, 0], "webp", *exact),
+            "transparent",
+        ),
         "palette.png": (encode(COLOR, "png8"), "palette"),
         "float.jxl": (jxl(makers.pfm(COLOR), "pfm"), "16 bits of its 32.*Floating-point"),
     }
