@@ -60,6 +60,7 @@ reference_library = static_library(
   'reference-bm3d.c',
   'reference-convolve.c',
   'reference-nlm.c',
+  'reference-tensors.c',
   'reference.c',
   c_args: get_option('b_sanitize').contains('address') ? ['-fno-sanitize=all', '-O3'] : [],
   dependencies: base_dep,

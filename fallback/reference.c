@@ -2,7 +2,7 @@
 #include "fallback/reference.h"
 
 #include "stages/nlm-math.h"
-#include "stages/tensor-math.h"
+#include "stages/plane-math.h"
 
 static void grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
 {
@@ -47,10 +47,10 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
         sg_noise_map_point(memory, &command->noise_map, x, y);
         break;
     case SG_STAGE_ENTER:
-        sg_enter_cell(memory, &command->enter, x, y);
+        sg_reference_enter_cell(memory, &command->enter, x, y);
         break;
     case SG_STAGE_LEAVE:
-        sg_leave_pixel(memory, &command->leave, x, y);
+        sg_reference_leave_pixel(memory, &command->leave, x, y);
         break;
     default:
         sg_clear_element(memory, &command->clear, x, y);

@@ -4,3 +4,6 @@
 
 SgStageFunc sg_reference_match, sg_reference_filter, sg_reference_resolve, sg_reference_nlm,
     sg_reference_convolve;
+
+void sg_reference_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j);
+void sg_reference_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, int y);

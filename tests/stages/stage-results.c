@@ -126,6 +126,22 @@ static void compare_tensors(const Comparison *both, const SgTensor *tensor, floa
     memcpy(actual, expected, count * sg_precision_bytes(tensor->precision));
 }
 
+/* A value near a tie may be split either way, so only the sum of its two halves counts. */
+static void compare_split_tensors(const Comparison *both, const SgTensor *tensor, float tolerance)
+{
+    const int count = (int)sg_rect_area(tensor->rect) * SG_BLOCK;
+    uint8_t *expected = both->expected + tensor->offset, *actual = both->actual + tensor->offset;
+
+    for (int i = 0; i < count; i++) {
+        float difference = 0;
+        for (int at = i; at < 2 * count; at += count)
+            difference += sg_value_get(actual, SG_PRECISION_HALF, at) -
+                          sg_value_get(expected, SG_PRECISION_HALF, at);
+        g_assert_cmpfloat(fabsf(difference), <=, tolerance + 1e-7F);
+    }
+    memcpy(actual, expected, sizeof(SgHalf) * 2 * count);
+}
+
 void compare_results(const Comparison *both, const SgCommand *command)
 {
     const float rounding = 2e-6F;
@@ -186,8 +202,10 @@ void compare_results(const Comparison *both, const SgCommand *command)
         Comparison scaled = *both;
         scaled.white *= command->enter.scale;
         compare_floats(&scaled, &command->enter.level_map, rounding);
-        compare_tensors(both, output,
-                        (output->channels > SG_BLOCK ? 100 : 1) * rounding * scaled.white);
+        if (output->channels > SG_BLOCK)
+            compare_split_tensors(both, output, rounding * scaled.white);
+        else
+            compare_tensors(both, output, rounding * scaled.white);
         break;
     }
     case SG_STAGE_CONVOLVE: {
