@@ -19,10 +19,11 @@ from training.synthesis.dice import Dice
 
 INVISIBLE = 0.5 / 255  # a change this small to a clean picture hardly counts
 TOLD_SHARE = 0.17  # of crops get a profile in place of the estimate; of uniform noise, half
-MEAN_WEIGHT = 6  # a shift of the whole crop is a wrong measurement, however small its square
+MEAN_WEIGHT = 10  # a shift of the whole crop is a wrong measurement, however small its square
 TEACHER_SHARE = 0.8
 MAX_CHANNEL_WEIGHT = 12
-TEACHER_WHITE_WEIGHT = 2  # it has room to spare, and white noise is where that pays
+CLEAN_WEIGHT = 0.6  # with more, the estimator takes grain without colour for texture
+TEACHER_WHITE_WEIGHT = 3  # it has room to spare, and white noise is where that pays
 # The estimator errs more on real pictures than on simulated ones, so denoisers learn to bear that.
 LEVEL_JITTER = 0.06
 CODE_JITTER = 0.05
@@ -81,6 +82,7 @@ def _level_loss(rounds: list[Result], usable: Tensor, batch: Batch) -> Tensor:
     floor = 0.1 * truth.mean((1, 2), keepdim=True) + INVISIBLE * batch.is_clean[:, 0] + 1e-5
     is_picture = functional.avg_pool2d(batch.is_picture, PATCH_PX).flatten(2)
     weights = usable[:, None] * is_picture * _channel_mask(batch)
+    weights = torch.where(batch.is_clean[:, 0], CLEAN_WEIGHT * weights, weights)
 
     def distance(deviation: Tensor) -> Tensor:
         return ((deviation + floor) / (truth + floor)).log().abs() * weights

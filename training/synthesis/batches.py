@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     is_clean: Tensor
     is_recorded: Tensor
     is_uneven: Tensor
-    is_developed: Tensor  # simulated to look like a camera's or an editor's file
+    is_developed: Tensor  # simulated noise in a JPEG
     strength: Tensor  # how many times the noise a denoiser is to be told, as by a slider
 
 
@@ -83,7 +83,7 @@ def _crop(images: Tensor) -> Tensor:
     corner = dice.sometimes(0.45, dice.uniform(0, MARGIN_PX, 2), MARGIN_PX // 2).long()
     is_turned = dice.coin(0.35)
     # The engine fills a picture up to whole cells with its mirror image.
-    ends = side_px - dice.sometimes(0.3, dice.uniform(0, 8, 2)).long()
+    ends = side_px - dice.sometimes(0.45, dice.uniform(0, 8, 2)).long()
     across, down = torch.where(steps < ends, steps, 2 * ends - 1 - steps).chunk(2, 1)
     y = corner[:, :1] + torch.where(is_turned, across, down.mT)
     x = corner[:, 1:] + torch.where(is_turned, down.mT, across)
@@ -104,7 +104,7 @@ def _make_scenes(photos: Photos, mixture: Mixture) -> Tensor:
     for _ in range(DETAIL_DRAWS):
         crops = scenes.prefer_detail(crops, photos.crops(len(each)), constant(each, crops.device))
     crops = scenes.add_shapes(scenes.flatten(crops, 0.04), 0.02)
-    return scenes.print_as_dots(scenes.add_weave(crops, 0.025), 0.01)
+    return scenes.print_as_dots(scenes.add_weave(crops, 0.03), 0.01)
 
 
 def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
@@ -130,6 +130,6 @@ def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
         is_clean=shots.is_clean,
         is_recorded=shots.is_recorded,
         is_uneven=is_uneven,
-        is_developed=~(shots.is_float | shots.is_uniform | shots.is_recorded | shots.is_clean),
+        is_developed=(shots.jpeg_coarseness > 0) & ~shots.is_recorded & ~shots.is_clean,
         strength=strength,
     )

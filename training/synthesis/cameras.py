@@ -39,7 +39,7 @@ def camera(rgb: Tensor) -> Shots:
     luma_boost = 1 + dice.uniform(0, 0.7) * dice.blur(dice.log_uniform(2, 10))
     chroma_boost = 1 + dice.uniform(0, 0.6) * dice.blur(dice.log_uniform(4, 12))
     # Raw converters remove the colour noise by default, and leave the grain.
-    chroma_left = dice.sometimes(0.12, dice.log_uniform(0.02, 0.5), dice.log_uniform(0.55, 2.8))
+    chroma_left = dice.sometimes(0.09, dice.log_uniform(0.01, 0.5), dice.log_uniform(0.55, 2.8))
     response = by_channel(
         luma_filter * luma_boost + fine_grain,
         chroma_filter * chroma_boost * chroma_left,

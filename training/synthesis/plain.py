@@ -14,7 +14,7 @@ def _sharp_scene(rgb: Tensor) -> Tensor:
     rgb = dice.sometimes(0.5, scenes.vary_colors(rgb), rgb)
     rgb = scenes.enlarge(rgb, dice.sometimes(0.3, dice.log_uniform(0.5, 1.6), 1))
     rgb = dice.sometimes(0.35, retouch(rgb).clamp(0, 1), rgb)
-    return scenes.print_as_dots(scenes.add_shapes(scenes.soften_chroma(rgb), 0.06), 0.025)
+    return scenes.print_as_dots(scenes.add_shapes(scenes.soften_chroma(rgb), 0.08), 0.025)
 
 
 def gaussian(rgb: Tensor) -> Shots:
@@ -30,7 +30,7 @@ def gaussian(rgb: Tensor) -> Shots:
 
 
 def shaped_white(rgb: Tensor) -> Shots:
-    """White noise that follows brightness or differs between channels, on sharp pictures."""
+    """White noise that follows brightness, differs between channels, or is the same in all."""
     dice = Dice(rgb)
     clean = _sharp_scene(rgb)
     response = dice.sometimes(0.5, tone_response(clean.clamp(0, 1), 0.4), 1)
@@ -38,7 +38,8 @@ def shaped_white(rgb: Tensor) -> Shots:
     response = dice.sometimes(0.12, 2 * clean.abs() + 0.02, response)
     unequal = torch.where(dice.uniform(0, 1, 3) < 0.45, dice.log_uniform(0.08, 0.5, 3), 1)
     by_channel = dice.sometimes(0.6, unequal, dice.uniform(0.75, 1.3, 3))
-    noise = dice.white() * dice.log_uniform(4, 55) / 255 * by_channel
+    noise = dice.sometimes(0.3, dice.white(1), dice.white() * by_channel)
+    noise = noise * dice.log_uniform(3, 50) / 255
     return make_shots(clean + noise * response, clean, grey=0.15, unclipped=0.3, jpeg=0.15)
 
 

@@ -62,12 +62,14 @@ def add_shapes(rgb: Tensor, chance: float) -> Tensor:
     spots = filtered(points, dice.blur(radius)) * (2 * math.pi * radius.square()) - 0.6
     size = dice.log_uniform(4, 25)
     areas = (dice.field(size) - dice.uniform(0, 1)) * size
-    cover = (0.5 + dice.sometimes(0.7, spots * radius, areas) * dice.log_uniform(2, 40)).clamp(0, 1)
+    cover = (0.5 + dice.sometimes(0.55, spots * radius, areas) * dice.log_uniform(2, 40)).clamp(
+        0, 1
+    )
     is_drawn = dice.coin(chance)
     rgb = torch.where(is_drawn, flatten(rgb, 0.4), rgb)
     color = dice.uniform(0.05, 0.95, 3)
     as_bright = color + (rgb.mean((1, 2, 3), keepdim=True) - color.mean(1, keepdim=True))
-    color = dice.sometimes(0.5, color, as_bright).clamp(0, 1)
+    color = dice.sometimes(0.35, color, as_bright).clamp(0, 1)
     return torch.lerp(rgb, color.expand_as(rgb), cover * is_drawn)
 
 
