@@ -91,7 +91,7 @@ SG_INLINE void sg_nlm_store(uint8_t *memory, const SgNlmArgs *args, int channels
  * square of pixels shares the weights of one patch that holds it and lies inside the layer. */
 #define SG_NLM_PATCH_SIDE (2 * SG_NLM_PATCH_RADIUS + 1)
 #define SG_NLM_RIM_SIDE SG_NLM_MAP_STEP
-#define SG_NLM_RIM_SHARE 0.55F /* in the result; in flat areas, four patches do better than one */
+#define SG_NLM_RIM_SHARE 0.75F /* in the result; in flat areas, four patches do better than one */
 #define SG_NLM_RIM_AREA (SG_NLM_RIM_SIDE * SG_NLM_RIM_SIDE)
 
 SG_INLINE int sg_nlm_is_at_rim(const SgNlmRimArgs *args, SgRect squares)

@@ -17,8 +17,8 @@
 #define COARSE_SHARPENING 1.8F      /* a smaller picture has more detail in a patch */
 
 /* The rim has half the candidates, and must take worse ones. With this and SG_NLM_RIM_SHARE,
- * stripes that run into the edge gain 2.5 dB there, and photos lose nothing. */
-#define RIM_SOFTENING 0.75F
+ * stripes that run into the edge gain 3 dB there, and photos lose nothing. */
+#define RIM_SOFTENING 0.7F
 
 /* Halvings of the weight per unit of distance beyond that of noise; tuned likewise. */
 static const float sharpness[PASSES] = {7, 9};
