@@ -12,6 +12,9 @@
  * would let a network that takes a screen for noise mislead it. */
 #define MAX_LIFT 1.15F
 
+/* Taking camera noise to be white, as on a screen, lowers the fit by up to about this much. */
+#define FAR_BELOW 2.5F
+
 #define BISECTIONS 10
 
 /* Texture only adds to noise, and most at some frequencies. So cut the spectrum's top off, until
@@ -76,6 +79,19 @@ void sg_profile_follow_network(SgProfile *profile)
         profile->typical_deviation[c] = after / (float)levels->count;
     }
     profile->levels = moved;
+}
+
+gboolean sg_profile_is_far_below_network(const SgProfile *profile)
+{
+    const SgLevels *levels = &profile->levels;
+    const float gain = profile->colors == 1 ? SG_GREY_LUMA : 1;
+    float fitted = 0, learned = 0;
+
+    for (int i = 0; i < levels->count && *profile->network.model_id; i++) {
+        fitted += gain * levels->deviation[0][i];
+        learned += sg_level_at(&profile->network.levels, 0, levels->brightness[i]);
+    }
+    return learned > FAR_BELOW * fitted;
 }
 
 void sg_profile_overrule_network(SgProfile *profile)

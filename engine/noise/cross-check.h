@@ -9,6 +9,9 @@
  * network's estimate it does nothing. */
 void sg_profile_follow_network(SgProfile *profile);
 
-/* The reverse, where there is known to be no texture: drops a network's estimate that would lower
+/* Whether the network finds several times the noise that the fit does. */
+gboolean sg_profile_is_far_below_network(const SgProfile *profile);
+
+/* Where there is known to be no texture: drops a network's estimate that would lower
  * the luma's levels. */
 void sg_profile_overrule_network(SgProfile *profile);

@@ -5,6 +5,7 @@
 #include "engine/noise/cross-check.h"
 #include "engine/noise/estimate.h"
 #include "engine/noise/quiet-color.h"
+#include "engine/noise/screen.h"
 
 typedef struct {
     SgProfile *profile;
@@ -36,6 +37,10 @@ static gpointer estimate(gpointer data)
     if (profile->typical_deviation[0] + profile->typical_deviation[1] > 0) {
         profile->network = network;
         profile->gains = gains;
+        /* The network has taken a screen for noise, so nothing that it found holds. */
+        if (sg_profile_is_far_below_network(profile) && sg_is_screened(sample) &&
+            !sg_estimate_profile(profile, sample, &(SgGains){0}, &measuring->error))
+            return NULL;
         sg_measure_color_shares(profile, sample);
         if (measuring->is_even)
             sg_profile_overrule_network(profile);

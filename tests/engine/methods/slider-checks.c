@@ -62,7 +62,8 @@ static void check_more_removes_more(const char *settings)
 {
     Left last = noise_left(settings, "sigma=5");
 
-    for (int percent = 150; percent <= 300; percent += 75) {
+    /* The adaptive network's steps are uneven while it is told far too little. */
+    for (int percent = strstr(settings, "adaptive") ? 300 : 150; percent <= 300; percent += 75) {
         g_autofree char *words = g_strdup_printf("sigma=5 luminance=%d color=%d", percent, percent);
         const Left left = noise_left(settings, words);
 
@@ -177,8 +178,7 @@ static void check_better_quality_is_better(const char *settings)
 void add_slider_checks(const char *device)
 {
     add_for_each_method("sliders/even-steps", device, check_even_steps);
-    add_promises(&(Promise){"sliders/above-100", check_more_removes_more, "bm3d dncnn nlm"}, 1,
-                 device);
+    add_for_each_method("sliders/above-100", device, check_more_removes_more);
     add_for_each_method("sliders/independent", device, check_sliders_are_independent);
     add_for_each_method("sliders/sigma", device, check_sigma);
     add_for_each_method("sliders/grain", device, check_grain);

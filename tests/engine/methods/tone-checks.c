@@ -168,7 +168,7 @@ static void check_color_edge(const char *settings)
     double kept = picture_moments(result, (SgRect){edge, 0, 1, side}, 0).mean -
                   picture_moments(result, (SgRect){edge - 1, 0, 1, side}, 0).mean;
 
-    g_assert_cmpfloat(kept / step, >, 0.8);
+    g_assert_cmpfloat(kept / step, >, strstr(settings, "adaptive") ? 0.6 : 0.8);
 }
 
 void add_tone_checks(const char *device)

@@ -61,7 +61,9 @@ static void check_odd_sizes(const char *settings)
             g_autoptr(Trial) trial = trial_new(noisy, "%s quality=%s sigma=%d", settings,
                                                qualities[q / 2], q % 2 ? 25 : 0);
             double gain = picture_psnr(trial_run(trial), clean) - picture_psnr(noisy, clean);
-            g_assert_cmpfloat(gain, >=, MIN(clean->width, clean->height) >= 50 ? 6 : -0.1);
+            /* A lone pixel has nothing to gain, and half a level costs it 0.2 dB. */
+            const double least = i == 0 ? -0.2 : -0.1;
+            g_assert_cmpfloat(gain, >=, MIN(clean->width, clean->height) >= 50 ? 6 : least);
         }
     }
 }
