@@ -1,7 +1,10 @@
 #include "engine/noise/cross-check.h"
 
+#include "engine/noise/screen.h"
 #include "engine/noise/spectrum.h"
 #include "stages/tensor-math.h"
+
+#include <stdlib.h>
 
 /* How far the levels may exceed the network's. On training photos with simulated noise, PSNR rises
  * as these fall to 1. The rest is room for noise, or a gain, that the network underrates. */
@@ -14,6 +17,14 @@
 
 /* Taking camera noise to be white, as on a screen, lowers the fit by up to about this much. */
 #define FAR_BELOW 2.5F
+
+/* In the quietest third of a picture's squares, Gaussian noise has a kurtosis of about 2.9 and
+ * deviations within a ratio of 1.2. The clean textures of cbsd68 start at 3.3 and 1.4. */
+#define MAX_KURTOSIS 3.2F
+#define MAX_SPREAD 1.4F
+#define SQUARE 16
+#define MIN_SQUARES 48
+#define MAX_WINDOWS 24
 
 #define BISECTIONS 10
 
@@ -81,17 +92,85 @@ void sg_profile_follow_network(SgProfile *profile)
     profile->levels = moved;
 }
 
-gboolean sg_profile_is_far_below_network(const SgProfile *profile)
+typedef struct {
+    float deviation, kurtosis;
+} Roughness;
+
+/* Of each pixel's luma less its four neighbours' mean. Fails for one value, or a missing pixel. */
+static gboolean measure_square(const SgSampleWindow *window, SgFormat format, int left, int top,
+                               Roughness *roughness)
+{
+    const int count = (SQUARE - 2) * (SQUARE - 2);
+    float luma[SQUARE][SQUARE], opponent[SG_MAX_COLORS];
+    double squares = 0, fourths = 0;
+
+    for (int i = 0; i < SQUARE * SQUARE; i++) {
+        const gsize at = (gsize)(top + i / SQUARE) * window->width + left + i % SQUARE;
+
+        if (!sg_load_opponent(window->pixels + at * sg_pixel_bytes(format), format, opponent))
+            return FALSE;
+        luma[i / SQUARE][i % SQUARE] = opponent[0];
+    }
+    for (int i = 0; i < count; i++) {
+        const int x = 1 + i % (SQUARE - 2), y = 1 + i / (SQUARE - 2);
+        const double step =
+            luma[y][x] - (luma[y - 1][x] + luma[y + 1][x] + (luma[y][x - 1] + luma[y][x + 1])) / 4;
+
+        squares += step * step;
+        fourths += step * step * step * step;
+    }
+    if (fourths == 0)
+        return FALSE;
+    *roughness =
+        (Roughness){(float)sqrt(squares / count), (float)(count * fourths / squares / squares)};
+    return TRUE;
+}
+
+static int compare_deviations(gconstpointer a, gconstpointer b)
+{
+    const float first = ((const Roughness *)a)->deviation,
+                second = ((const Roughness *)b)->deviation;
+    return (first > second) - (first < second);
+}
+
+/* Noise sets a floor under every square, which is the same everywhere and has light tails. */
+static gboolean has_gaussian_floor(const SgSample *sample)
+{
+    const int windows = MIN(sample->count, MAX_WINDOWS), across = SG_SAMPLE_WINDOW / SQUARE;
+    g_autofree Roughness *squares = g_new(Roughness, (gsize)windows * across * across);
+    int count = 0, light = 0;
+
+    for (int i = 0; i < windows; i++) {
+        const SgSampleWindow *window = &sample->windows[i * sample->count / windows];
+
+        for (int top = 0; top + SQUARE <= window->height; top += SQUARE) {
+            for (int left = 0; left + SQUARE <= window->width; left += SQUARE)
+                count += measure_square(window, sample->format, left, top, &squares[count]);
+        }
+    }
+    if (count < MIN_SQUARES)
+        return FALSE;
+    qsort(squares, count, sizeof *squares, compare_deviations);
+    for (int i = 0; i < count / 3; i++)
+        light += squares[i].kurtosis < MAX_KURTOSIS;
+    return 2 * light > count / 3 &&
+           squares[count / 3].deviation < MAX_SPREAD * squares[count / 20].deviation;
+}
+
+gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
 {
     const SgLevels *levels = &profile->levels;
     const float gain = profile->colors == 1 ? SG_GREY_LUMA : 1;
     float fitted = 0, learned = 0;
 
-    for (int i = 0; i < levels->count && *profile->network.model_id; i++) {
+    if (!*profile->network.model_id)
+        return FALSE;
+    for (int i = 0; i < levels->count; i++) {
         fitted += gain * levels->deviation[0][i];
         learned += sg_level_at(&profile->network.levels, 0, levels->brightness[i]);
     }
-    return learned > FAR_BELOW * fitted;
+    return (learned > FAR_BELOW * fitted && sg_is_screened(sample)) ||
+           (fitted > LUMA_HEADROOM * learned && has_gaussian_floor(sample));
 }
 
 void sg_profile_overrule_network(SgProfile *profile)

@@ -4,13 +4,14 @@
 #pragma once
 
 #include "engine/noise/profile.h"
+#include "engine/noise/sample.h"
 
 /* Moves the levels towards the network's, and flattens the spectrum where it lowers them. Without a
  * network's estimate it does nothing. */
 void sg_profile_follow_network(SgProfile *profile);
 
-/* Whether the network finds several times the noise that the fit does. */
-gboolean sg_profile_is_far_below_network(const SgProfile *profile);
+/* Whether the sample shows that the network has taken a screen for noise, or noise for texture. */
+gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample);
 
 /* Where there is known to be no texture: drops a network's estimate that would lower
  * the luma's levels. */

@@ -5,7 +5,6 @@
 #include "engine/noise/cross-check.h"
 #include "engine/noise/estimate.h"
 #include "engine/noise/quiet-color.h"
-#include "engine/noise/screen.h"
 
 typedef struct {
     SgProfile *profile;
@@ -37,8 +36,8 @@ static gpointer estimate(gpointer data)
     if (profile->typical_deviation[0] + profile->typical_deviation[1] > 0) {
         profile->network = network;
         profile->gains = gains;
-        /* The network has taken a screen for noise, so nothing that it found holds. */
-        if (sg_profile_is_far_below_network(profile) && sg_is_screened(sample) &&
+        /* Nothing that a misled network found holds, so the fit is made without its gains. */
+        if (sg_is_network_misled(profile, sample) &&
             !sg_estimate_profile(profile, sample, &(SgGains){0}, &measuring->error))
             return NULL;
         sg_measure_color_shares(profile, sample);

@@ -148,10 +148,27 @@ static void check_quiet_color_gets_no_worse(const char *settings)
     }
 }
 
+/* As after a raw converter has removed the colour noise. It differs from sand only in its tails. */
+static void check_grain_without_color_goes(const char *settings)
+{
+    g_autoptr(Picture) clean = picture_new_photo(WIDTH, HEIGHT, 3);
+
+    for (int sigma = 3; sigma <= 12; sigma *= 2) {
+        g_autoptr(Picture) grain = picture_new(WIDTH, HEIGHT, 1, FALSE);
+        g_autoptr(Picture) noisy = picture_crop(clean, picture_bounds(clean));
+
+        picture_add_noise(grain, picture_bounds(grain), sigma * LEVEL, sigma);
+        picture_add(noisy, grain, 1);
+        g_autoptr(Picture) result = denoise(noisy, settings, "");
+        g_assert_cmpfloat(picture_psnr(result, clean), >, picture_psnr(noisy, clean) + 5);
+    }
+}
+
 static const Promise promises[] = {
     {"evenness/islands", check_no_islands_of_noise, "adaptive bm3d nlm"},
     {"evenness/presets", check_presets_leave_no_islands, "adaptive"},
     {"evenness/clean-texture", check_clean_texture_stays, "adaptive bm3d dncnn nlm"},
+    {"evenness/gray-grain", check_grain_without_color_goes, "adaptive bm3d nlm"},
     {"evenness/marked-texture", check_marked_texture_goes, "adaptive bm3d"},
     {"evenness/quiet-color", check_quiet_color_gets_no_worse, "adaptive bm3d dncnn nlm"},
 };
