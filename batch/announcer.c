@@ -3,17 +3,32 @@
 #include "batch/disk/paths.h"
 #include "batch/events.h"
 
-#include <stdio.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Not through stdio. On a signal libgimp calls exit(), which could flush a line a second time. */
+static gboolean write_whole(const char *text)
+{
+    while (*text) {
+        gssize count = write(STDOUT_FILENO, text, strlen(text));
+        if (count < 0 && errno != EINTR)
+            return FALSE;
+        text += MAX(count, 0);
+    }
+    return TRUE;
+}
 
 static void send_event(SgEventKind kind, const char *text, GVariant *data)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autoptr(GVariant) event = g_variant_ref_sink(g_variant_new(SG_EVENT_TYPE, kind, valid, data));
-    g_autofree char *line = g_variant_print(event, FALSE);
+    g_autofree char *printed = g_variant_print(event, FALSE);
+    g_autofree char *line = g_strconcat(SG_EVENT_MARK, printed, "\n", NULL);
 
     /* If nobody reads, the command was killed, and GIMP must not work on unseen. */
-    if (printf(SG_EVENT_MARK "%s\n", line) < 0 || fflush(stdout) != 0)
+    if (!write_whole(line))
         _Exit(EXIT_FAILURE);
 }
 

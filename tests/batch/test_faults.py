@@ -1,5 +1,6 @@
 """Whatever happens to a run, no output is ever half written, and the next run finishes the job."""
 
+import fcntl
 import hashlib
 import json
 import os
@@ -53,6 +54,9 @@ class Faults(FolderTest):
             return set(self.clean.glob(pattern))
         return set()
 
+    def claim_of(self, output):
+        return output.with_name(f".stillgrain-{hashlib.md5(output.name.encode()).hexdigest()}")
+
     def test_killed_at_random_moments(self):
         """Every third time the command alone, else all its processes. Every other kill waits for a
         draft, because writing is the shortest and the most dangerous step."""
@@ -92,9 +96,14 @@ class Faults(FolderTest):
 
     def assert_resumes(self, output):
         """After Ctrl+C and kill -9, no picture is done twice, and all are as after one run."""
-        self.add_photos(5)
+        photos = self.add_photos(5)
         self.denoise("photos", "expected", "--method=nlm")
         options, done = ["--method=nlm", "--existing=replace"], []
+        # Or a run could reach its end before the signal, and the next would rightly start anew.
+        claim = self.claim_of(self.folder / output / photos[-1].name)
+        claim.mkdir(parents=True)
+        lock = self.enterContext((claim / "lock").open("w"))
+        fcntl.lockf(lock, fcntl.LOCK_EX)
         for stop in [signal.SIGINT, signal.SIGKILL]:
             run = self.start(*options, output=output)
             done += [run.stdout.readline()]
@@ -102,6 +111,7 @@ class Faults(FolderTest):
             run.wait()
             self.wait_for(lambda session=run.pid: not processes_of(session))
             done += run.stdout.readlines()
+        lock.close()
         done += self.denoise("photos", output, *options).splitlines(keepends=True)
         done = [line for line in done if " -> " in line]
         self.assertEqual(sorted(done), sorted(set(done)))
@@ -146,7 +156,7 @@ class Faults(FolderTest):
 
     def test_a_file_that_ends_gimp_every_time(self):
         photos = self.add_photos(3)
-        claim = self.clean / f".stillgrain-{hashlib.md5(photos[1].name.encode()).hexdigest()}"
+        claim = self.claim_of(self.clean / photos[1].name)
         run = self.start()
 
         def kill_on_that_file():
