@@ -68,7 +68,9 @@ static int source_jpeg_quality(GimpImage *image)
     guint32 size = 0;
     const guint8 *fields = gimp_parasite_get_data(parasite, &size);
     /* For a camera's own tables the loader rounds down. */
-    int quality = size > OWN_TABLE_COUNT ? fields[QUALITY] + (fields[OWN_TABLE_COUNT] > 0) : 0;
+    int quality = size > OWN_TABLE_COUNT && fields[QUALITY] > 0
+                      ? fields[QUALITY] + (fields[OWN_TABLE_COUNT] > 0)
+                      : 0;
     gimp_parasite_free(parasite);
     return MIN(quality, 100);
 }
@@ -77,10 +79,10 @@ static int follow_source(const SgPicture *picture, const SgFileFormat *format)
 {
     if (format->id == SG_FILE_JPEG) {
         int own = source_jpeg_quality(picture->image);
-        /* The loader finds no quality in a CMYK file. */
-        return (picture->facts.parts & SG_PART_CMYK) && picture->facts.is_lossy
-                   ? 100
-                   : MAX(own, CLEAN_QUALITY);
+        /* The loader finds no quality where the colors are stored as CMYK or RGB. */
+        gboolean is_unknown = (picture->facts.format == format && own == 0) ||
+                              ((picture->facts.parts & SG_PART_CMYK) && picture->facts.is_lossy);
+        return is_unknown ? 100 : MAX(own, CLEAN_QUALITY);
     }
     /* GIMP makes sRGB of every lossy one. */
     if (format->id == SG_FILE_JXL && sg_colors_are_wide(picture))

@@ -173,6 +173,14 @@ class Kept(BatchTest):
         found = {path.stem: describe(path, "%Q") for path in self.clean.iterdir()}
         self.assertEqual(found, {"60": "95", "98": "98", "100": "100", "given": "70"})
 
+    def test_a_jpeg_whose_quality_gimp_cannot_tell(self):
+        """One table serves all channels, as where the colors are stored as RGB."""
+        photo = save(NOISY, self.photos / "a.jpg", "-quality", "100")
+        head, _, rest = photo.read_bytes().partition(b"\xff\xdb\0\x43\1" + b"\1" * 64)
+        photo.write_bytes(head + rest.replace(b"\2\x11\1\3\x11\1", b"\2\x11\0\3\x11\0", 1))
+        self.batch([photo], self.folder / "a.jpg", **UNCHANGED)
+        self.assertEqual(describe(self.folder / "a.jpg", "%Q"), "100")
+
     def test_quality_100_is_lossless(self):
         photo = save(NOISY[:32, :32], self.photos / "a.png")
         for result in [self.folder / "a.avif", self.folder / "a.heic"]:
