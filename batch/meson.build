@@ -24,6 +24,7 @@ batch_dep = declare_dependency(
     'output.c',
     'picture/colors.c',
     'picture/export.c',
+    'picture/libtiff.c',
     'picture/likeness.c',
     'picture/load.c',
     'picture/metadata.c',

@@ -1,6 +1,7 @@
 #include "batch/picture/load.h"
 
 #include "base/i18n.h"
+#include "batch/picture/libtiff.h"
 
 #include <glib/gstdio.h>
 
@@ -80,15 +81,22 @@ static gboolean find_layers(SgPicture *picture, GError **error)
     /* GIMP 3.2 makes layers of some extra channels, and 3.0 does not. */
     while (has_format(picture, SG_FILE_EXR) && layers->len > 1)
         gimp_image_remove_layer(picture->image, g_ptr_array_remove_index(layers, 0));
-    for (guint i = 0; i < layers->len && picture->facts.is_unchecked; i++) {
-        if (sg_samples_end_blank(layers->pdata[i])) {
-            g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                                _("It may be damaged: its end is blank, and its compression cannot "
-                                  "be checked. Save it with Deflate or LZW first."));
-            return FALSE;
-        }
-    }
     return TRUE;
+}
+
+/* GIMP's loader only warns of damage, and leaves the rest blank. A sound picture can end so too. */
+static gboolean check_unpacked(const SgPicture *picture, GError **error)
+{
+    gboolean ends_blank = FALSE;
+
+    for (guint i = 0; i < picture->layers->len && picture->facts.is_unchecked; i++)
+        ends_blank |= sg_samples_end_blank(picture->layers->pdata[i]);
+    if (!ends_blank || sg_libtiff_can_unpack(picture->path))
+        return TRUE;
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                        _("It may be damaged: its end is blank, and its compression cannot be "
+                          "checked. Save it with Deflate or LZW first."));
+    return FALSE;
 }
 
 static void split_spare_channels(SgPicture *picture, const SgFileFormat *destination)
@@ -131,7 +139,7 @@ gboolean sg_picture_load(SgPicture *picture, const SgFileFormat *destination, co
             : !open_image(picture, picture->path, error))
         return FALSE;
     gimp_image_undo_disable(picture->image);
-    if (!find_layers(picture, error))
+    if (!find_layers(picture, error) || !check_unpacked(picture, error))
         return FALSE;
     if (destination && destination->id == SG_FILE_XCF && !gimp_selection_is_empty(picture->image))
         picture->selection = GIMP_CHANNEL(gimp_selection_save(picture->image));

@@ -9,7 +9,7 @@ import subprocess
 
 import numpy as np
 import tifffile
-from batch.files import IS_FULL, FolderTest, contents, encode, load, only_if_full, read_tags
+from batch.files import IS_FULL, FolderTest, contents, encode, load, only_if_full, read_tags, save
 from pictures import LEVEL, gain_db
 
 from batch import kinds, makers
@@ -222,6 +222,20 @@ class Kinds(FolderTest):
         self.assertEqual([name for name in damaged if entries[name]["outcome"] != "failed"], [])
         for entry in entries.values():
             self.assertRegex(entry["reason"], "damaged|truncated|JPEG")
+
+    def test_a_compression_that_only_libtiff_follows(self):
+        """A black end is also what GIMP makes of damage."""
+        picture = kinds.COLOR.copy()
+        picture[-4:] = 0
+        sound = save(picture, self.photos / "sound.tif", "-compress", "zstd")
+        with tifffile.TiffFile(sound) as file:
+            start = file.pages[0].dataoffsets[-1]
+        data = sound.read_bytes()
+        (self.photos / "bad.tif").write_bytes(data[:start] + bytes(4) + data[start + 4 :])
+        run = self.run_command("photos", "clean", *UNCHANGED)
+        self.assertRegex(run.stderr, "bad.tif: .*damaged")
+        self.assertEqual(list(contents(self.clean)), [sound.name])
+        np.testing.assert_array_equal(load(self.clean / sound.name), load(sound))
 
     @only_if_full
     def test_a_picture_past_the_limits_is_never_loaded(self):
