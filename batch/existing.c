@@ -123,8 +123,12 @@ gboolean sg_existing_decide(const SgBatchPlan *plan, SgItem *item, const SgSetti
     Verdict verdict = judge(plan, item);
 
     /* A likeness is no proof, so such a file is never replaced. */
-    if (verdict == VERDICT_UNMARKED)
-        verdict = sg_looks_denoised(item->input, item->output, settings, claim) ? skip(item)
-                                                                                : refuse(item);
+    if (verdict == VERDICT_UNMARKED &&
+        sg_looks_denoised(item->input, item->output, settings, claim))
+        settle(item, SG_OUTCOME_SKIPPED,
+               _("A file that looks like its output exists. Set \"existing\" to \"replace\" to "
+                 "write it again."));
+    else if (verdict == VERDICT_UNMARKED)
+        refuse(item);
     return verdict == VERDICT_WRITE;
 }

@@ -61,14 +61,24 @@ static void set_output(SgItem *item, const char *path)
     item->is_in_place = sg_paths_are_one_file(item->input, item->output);
 }
 
+static void settle_unread(SgItem *item)
+{
+    if (sg_file_is_raw(item->input))
+        sg_item_settle(item, SG_OUTCOME_FAILED, "%s", sg_file_explain_raw());
+    else if (sg_file_is_other_picture(item->input))
+        sg_item_settle(item, SG_OUTCOME_FAILED,
+                       _("A batch does not write its format. Convert it first, or denoise it "
+                         "alone, with a file as the output."));
+    else
+        sg_item_settle(item, SG_OUTCOME_IGNORED, _("It is no picture that a batch reads."));
+}
+
 static void add_file(Scan *scan, const char *path, const char *output_folder)
 {
     SgItem *item = add_item(scan->items, path);
     const SgFileFormat *format = format_by_name(path);
     if (!format) {
-        sg_item_settle(item, SG_OUTCOME_IGNORED, "%s",
-                       sg_file_is_raw(path) ? sg_file_explain_raw()
-                                            : _("It is no picture that a batch reads."));
+        settle_unread(item);
         return;
     }
 
@@ -206,6 +216,31 @@ static void find_outputs_among_inputs(GPtrArray *items)
     }
 }
 
+/* Up to the first dot, since phones and raw converters add their own parts after it. */
+static char *name_shot(const SgItem *item)
+{
+    g_autofree char *name = g_path_get_basename(item->input);
+    return g_ascii_strdown(name, (gssize)strcspn(name, "."));
+}
+
+/* A camera that writes both has developed the picture, and that file gets the output. */
+static void excuse_developed_raw_files(GPtrArray *items)
+{
+    g_autoptr(GHashTable) shots = table_new();
+
+    for (guint i = 0; i < items->len; i++) {
+        const SgItem *item = items->pdata[i];
+        if (item->output)
+            g_hash_table_add(shots, name_shot(item));
+    }
+    for (guint i = 0; i < items->len; i++) {
+        SgItem *item = items->pdata[i];
+        g_autofree char *shot = name_shot(item);
+        if (sg_file_is_raw(item->input) && g_hash_table_contains(shots, shot))
+            sg_item_settle(item, SG_OUTCOME_IGNORED, "%s", sg_file_explain_raw());
+    }
+}
+
 static gboolean plan_folder(SgBatchPlan *plan, const SgRequest *request, const char *output,
                             GError **error)
 {
@@ -225,6 +260,7 @@ static gboolean plan_folder(SgBatchPlan *plan, const SgRequest *request, const c
         else
             check_input(add_item(plan->items, path));
     }
+    excuse_developed_raw_files(plan->items);
     find_outputs_among_inputs(plan->items);
     find_clashes(plan->items);
     return TRUE;

@@ -212,14 +212,6 @@ static gboolean check_any_picture(const SgReport *report, gboolean is_recursive,
 {
     if (sg_report_count(report, SG_OUTCOME_IGNORED) < report->items->len)
         return TRUE;
-    for (guint i = 0; i < report->items->len; i++) {
-        if (sg_file_is_raw(((const SgItem *)report->items->pdata[i])->input)) {
-            g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                                _("The only pictures among the inputs are cameras' raw files. "
-                                  "Develop them first."));
-            return FALSE;
-        }
-    }
     g_autofree char *known = sg_file_format_list(TRUE);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 is_recursive ? _("There is no picture among the inputs. A batch reads: %s.")

@@ -97,6 +97,23 @@ const char *sg_file_extension(const char *path)
     return end;
 }
 
+static gboolean has_extension(const char *path, const char *const *extensions)
+{
+    g_autofree char *extension = g_ascii_strdown(sg_file_extension(path), -1);
+    return g_strv_contains(extensions, extension);
+}
+
+gboolean sg_file_is_other_picture(const char *path)
+{
+    static const char *const extensions[] = {
+        ".apng", ".avifs", ".dcm",   ".dds", ".dib",  ".dpx", ".fit", ".fits", ".fts",
+        ".gif",  ".hdr",   ".heics", ".j2c", ".j2k",  ".jp2", ".jpf", ".jps",  ".jpx",
+        ".jxr",  ".kra",   ".mpo",   ".ora", ".pam",  ".pbm", ".pcx", ".pfm",  ".psb",
+        ".psd",  ".qoi",   ".sgi",   ".tga", ".xisf", NULL,
+    };
+    return has_extension(path, extensions);
+}
+
 gboolean sg_file_is_raw(const char *path)
 {
     static const char *const extensions[] = {
@@ -104,8 +121,7 @@ gboolean sg_file_is_raw(const char *path)
         ".iiq", ".kdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf",
         ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f", NULL,
     };
-    g_autofree char *extension = g_ascii_strdown(sg_file_extension(path), -1);
-    return g_strv_contains(extensions, extension);
+    return has_extension(path, extensions);
 }
 
 const char *sg_file_explain_raw(void)

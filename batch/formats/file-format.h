@@ -51,6 +51,9 @@ const SgFileFormat *sg_file_format_of_content(SgReader *reader);
 /* From the last dot of the last part on, or "". Points into `path`. */
 const char *sg_file_extension(const char *path);
 
+/* Whether the extension is that of a picture's format that is none of ours, and not raw. */
+gboolean sg_file_is_other_picture(const char *path);
+
 /* Whether the extension is that of a camera's raw file, many of which pass for TIFF. */
 gboolean sg_file_is_raw(const char *path);
 const char *sg_file_explain_raw(void);

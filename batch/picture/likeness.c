@@ -18,7 +18,15 @@ typedef struct {
     int cell_count;
     double means[MOST_CELLS * MOST_CELLS * 3];
     double noise;
+    GStrv shot;
 } Summary;
+
+static void summary_free(Summary *summary)
+{
+    g_strfreev(summary->shot);
+    g_free(summary);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 static gboolean measure_noise(GimpDrawable *layer, double *noise)
 {
@@ -43,6 +51,7 @@ static gboolean summarize(const char *path, const SgClaim *claim, Summary *summa
     if (!sg_inspect(path, TRUE, &picture.facts, NULL) ||
         !sg_picture_load(&picture, NULL, claim, NULL))
         return FALSE;
+    summary->shot = sg_metadata_identify_shot(&picture);
     sg_metadata_turn_upright(&picture);
     GimpDrawable *layer = sg_picture_get_base(&picture);
     summary->width = gimp_drawable_get_width(layer);
@@ -72,13 +81,23 @@ static gboolean show_the_same(const Summary *first, const Summary *second)
            sqrt(squares / (3 * first->cell_count)) <= MOST_TYPICAL_DIFFERENCE;
 }
 
+/* The frames of a burst show the same. */
+static gboolean are_other_shots(const Summary *first, const Summary *second)
+{
+    for (int i = 0; first->shot[i]; i++) {
+        if (*first->shot[i] && *second->shot[i] && !g_str_equal(first->shot[i], second->shot[i]))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 gboolean sg_looks_denoised(const char *input, const char *output, const SgSettings *settings,
                            const SgClaim *claim)
 {
-    g_autofree Summary *before = g_new0(Summary, 1), *after = g_new0(Summary, 1);
+    g_autoptr(Summary) before = g_new0(Summary, 1), after = g_new0(Summary, 1);
 
     if (!summarize(input, claim, before) || !summarize(output, claim, after) ||
-        !show_the_same(before, after))
+        are_other_shots(before, after) || !show_the_same(before, after))
         return FALSE;
     return after->noise <= MAX(MOST_NOISE_SHARE * before->noise, NO_NOISE) ||
            (settings->luminance == 0 && settings->color == 0);

@@ -114,3 +114,23 @@ void sg_metadata_prepare(const SgPicture *picture)
     if (user_comment)
         gimp_image_detach_parasite(picture->image, "gimp-comment");
 }
+
+GStrv sg_metadata_identify_shot(const SgPicture *picture)
+{
+    static const char *const tags[] = {
+        "Exif.Photo.DateTimeOriginal",
+        "Exif.Photo.SubSecTimeOriginal",
+        "Exif.Photo.ImageUniqueID",
+        "Exif.Photo.BodySerialNumber",
+    };
+    g_autoptr(GObject) metadata = G_OBJECT(gimp_image_get_metadata(picture->image));
+    Exiv exiv = find_exiv();
+    GStrv values = g_new0(char *, G_N_ELEMENTS(tags) + 1);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(tags); i++) {
+        char *value =
+            metadata ? exiv.try_get_tag_string(GIMP_METADATA(metadata), tags[i], NULL) : NULL;
+        values[i] = value ? g_strstrip(value) : g_strdup("");
+    }
+    return values;
+}

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 
 from batch.calls import BatchTest
 from batch.files import CLEAN, NOISY, contents, load, save, tag
@@ -63,6 +64,32 @@ class Existing(BatchTest):
         save(1 - load(result), result)
         self.assert_left_alone(FOREIGN, [photo], result)
 
+    def test_another_frame_of_the_burst_without_a_mark(self):
+        photo, result = save(NOISY, self.photos / "a.jpg"), save(CLEAN, self.clean / "a.jpg")
+        tag([photo, result], "-DateTimeOriginal=2024:05:01 12:00:00", "-SubSecTimeOriginal=10")
+        self.assertIn("looks like its output", self.batch([self.photos], self.clean)["summary"])
+        tag([result], "-SubSecTimeOriginal=20")
+        self.assert_left_alone(FOREIGN, [self.photos], self.clean)
+
+    def test_a_file_that_another_program_writes_meanwhile_stays(self):
+        photo, result = save(NOISY, self.photos / "a.jpg"), self.folder / "a.jpg"
+        is_over = threading.Event()
+
+        def write():
+            with result.open("ab", buffering=0) as file:
+                while not is_over.wait(0.001):
+                    file.write(b"x")
+
+        writer = threading.Thread(target=write)
+        writer.start()
+        try:
+            message = self.failure([photo], result, existing="replace")
+        finally:
+            is_over.set()
+            writer.join()
+        self.assertIn("Another program wrote", message)
+        self.assertEqual(set(result.read_bytes()), set(b"x"))
+
     def test_outputs_beside_their_inputs(self):
         save(NOISY, self.photos / "a.jpg")
         self.batch([self.photos], self.photos, format="png")
@@ -122,4 +149,17 @@ class Existing(BatchTest):
     def test_a_raw_file_is_named_as_such(self):
         raw = save(NOISY, self.photos / "a.tif").rename(self.photos / "a.NEF")
         self.assert_left_alone("camera's raw file", [raw], self.folder / "a.png")
-        self.assert_left_alone("cameras' raw files", [self.photos], self.clean)
+        self.assert_left_alone("camera's raw file", [self.photos], self.clean)
+        save(NOISY, self.photos / "a.JPG")
+        values = self.batch([self.photos], self.clean)
+        self.assertEqual((values["denoised"], values["ignored"]), (1, 1))
+        self.assertRegex(values["summary"], "camera's raw file.*\n.*a.NEF")
+        shutil.copy(raw, self.photos / "b.NEF")
+        self.assert_left_alone("Failed: .*raw file.*\n.*b.NEF", [self.photos], self.clean)
+
+    def test_a_picture_in_another_format_is_not_passed_over(self):
+        self.add_photos(1)
+        for name in ["a.gif", "b.PSD"]:
+            save(NOISY, self.photos / name)
+        message = self.failure([self.photos], self.clean)
+        self.assertRegex(message, "not write its format.*\n.*a.gif\n.*b.PSD\nDenoised: 1")
