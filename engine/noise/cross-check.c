@@ -169,8 +169,11 @@ gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
         fitted += gain * levels->deviation[0][i];
         learned += sg_level_at(&profile->network.levels, 0, levels->brightness[i]);
     }
-    return (learned > FAR_BELOW * fitted && sg_is_screened(sample)) ||
-           (fitted > LUMA_HEADROOM * learned && has_gaussian_floor(sample));
+    if (fitted > LUMA_HEADROOM * learned)
+        return has_gaussian_floor(sample);
+    /* Coarse noise on a pattern lowers the fit too, so the pattern must rule the noise out. */
+    return learned > FAR_BELOW * fitted && sg_is_screened(sample) &&
+           learned / (float)levels->count > SG_GREY_LUMA * sg_most_noise_under_screen(sample);
 }
 
 void sg_profile_overrule_network(SgProfile *profile)
