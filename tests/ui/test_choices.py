@@ -77,13 +77,13 @@ class Choices(DialogTest):
 
     def test_presets(self):
         layer = self.small_layer()
-        expected = self.expect(layer, color=160, grain=5)
+        expected = self.expect(layer, luminance=130, color=130, grain=5, quality="best")
         dialog = self.open(layer)
-        dialog.press("alt+p", "Down", "Down")
+        dialog.press("alt+p", "Down")
         dialog.enter("alt+g", "5")
         dialog.save_preset("Tri-X & more")
         self.finish(dialog, "alt+c")
-        self.assertIn("color=160\ngrain=5\n", (PRESETS / "Tri-X & more.preset").read_text())
+        self.assertIn("color=130\ngrain=5\n", (PRESETS / "Tri-X & more.preset").read_text())
 
         dialog = self.open(layer)
         dialog.press("alt+p", *["Down"] * 5, "Tab", "Tab", "space")
