@@ -49,7 +49,10 @@ class ModelTest(unittest.TestCase):
         assert gains is not None
         middle = levels.at(torch.tensor([[0.5]]))[0] * 255
         found = middle * gains.at(torch.tensor([128]), torch.tensor([40, 216]))[0, 0]
-        torch.testing.assert_close(found, torch.tensor([[8.0, 20.0]] * 2), atol=0, rtol=0.25)
+        for quiet, loud in found.tolist():
+            self.assertAlmostEqual(loud, 20, delta=2)
+            # The gains lean to the louder part, since noise that stays shows more.
+            self.assertTrue(7 < quiet < 11.5, quiet)
 
     def test_8_bits_lose_little(self) -> None:
         for name in HALOS_PX:
