@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#define PROBE_PX (SG_SAMPLE_WINDOW / 2)
+#define PROBE_PX 64
+G_STATIC_ASSERT(2 * PROBE_PX == SG_SAMPLE_WINDOW);
 
 /* Reads what the layer has of a square into `storage`, and moves that on. */
 static SgSampleWindow read_square(const SgLayer *layer, int x, int y, int side, uint8_t **storage)

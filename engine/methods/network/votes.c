@@ -151,7 +151,7 @@ static void spread(const SgGains *grid, float reach_px, const Sums *own, Sums *r
 {
     const int columns = grid->columns, stride = 2 * columns - 1;
     const double step = (double)grid->cell_px / reach_px;
-    g_autofree float *kernel = g_new(float, (gsize)grid->rows *stride); /* by |dy|, then dx */
+    g_autofree float *kernel = g_new0(float, (gsize)grid->rows *stride); /* by |dy|, then dx */
 
     for (int i = 0; i < grid->rows * stride; i++) {
         const int dy = i / stride, dx = i % stride - (columns - 1);
