@@ -10,3 +10,4 @@
 #include "engine/run/measure.h"
 #include "engine/run/pipeline.h"
 #include "engine/settings/settings.h"
+#include "engine/settings/strength.h"

@@ -3,6 +3,7 @@ engine_sources = files(
   'files/preset.c',
   'files/profile-file.c',
   'methods/bm3d.c',
+  'methods/method.c',
   'methods/network/estimator.c',
   'methods/network/graph-record.c',
   'methods/network/graph-tables.c',
@@ -29,8 +30,10 @@ engine_sources = files(
   'run/pipeline.c',
   'run/plan.c',
   'run/self-check.c',
+  'run/sliders.c',
   'run/tiling.c',
   'settings/settings.c',
+  'settings/strength.c',
 )
 
 embed_models = [find_program('python3'), files('methods/network/embed_models.py')]

@@ -1,7 +1,7 @@
 /* One element of each simple stage on planes. Both gcc and nvcc compile this header. */
 #pragma once
 
-#include "stages/pixel-math.h"
+#include "stages/sharpen-math.h"
 
 #define SG_SHRINK_TAPS 4
 #define SG_GROW_RADIUS 2 /* in coarse pixels */
@@ -118,10 +118,14 @@ SG_INLINE void sg_noise_map_point(uint8_t *memory, const SgNoiseMapArgs *args, i
 
 SG_INLINE void sg_fade_pixel(uint8_t *memory, const SgFadeArgs *args, int x, int y)
 {
-    for (int c = 0; c < args->output.channels; c++) {
+    const float luma = sg_get(memory, &args->denoised, 0, x, y);
+    const float share = sg_level_at(&args->shares, 0, sg_brightness(luma, args->noisy.channels));
+    const float added = args->sharpen > 0 ? sg_sharpening(memory, args, x, y) : 0;
+
+    for (int c = args->is_chroma; c < (args->is_chroma ? SG_MAX_COLORS : 1); c++) {
         float noisy = sg_get(memory, &args->noisy, c, x, y);
-        float change = *sg_at(memory, &args->denoised, c, x, y) - noisy;
-        *sg_at(memory, &args->output, c, x, y) = noisy + args->share * change;
+        float change = sg_get(memory, &args->denoised, c, x, y) - noisy;
+        *sg_at(memory, &args->output, c, x, y) = noisy + share * change + added;
     }
 }
 

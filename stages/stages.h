@@ -108,10 +108,13 @@ typedef struct {
     float least[SG_MAX_COLORS], most[SG_MAX_COLORS]; /* the map's bounds */
 } SgNoiseMapArgs;
 
-/* Applies `share` of the change from `noisy` to `denoised`, in all channels of the output. */
+/* Applies a share of the change from `noisy` to `denoised`, in the luma or in both chromas. The
+ * luma may get more contrast besides, as in stages/sharpen-math.h. */
 typedef struct {
-    SgPlanes noisy, denoised, output; /* the last two may be the same */
-    float share;
+    SgPlanes noisy, denoised, output;
+    int is_chroma;
+    SgLevels shares; /* one channel, against the brightness of `denoised` */
+    float sharpen;   /* 0 to 1 */
 } SgFadeArgs;
 
 /* Takes back what red, green or blue has changed beyond its share of the noise. */

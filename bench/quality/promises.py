@@ -9,6 +9,7 @@ from kinds import dice, scene
 from library import Pixels
 from measures import Figure, color, decibels, luminance, rms, speckle, to_bytes
 from pictures import load
+from sharpening import sharpening
 from skimage.transform import iradon, radon
 
 # Where these pictures show nothing but noise.
@@ -139,4 +140,4 @@ def low_dose(room: Darkroom) -> Verdict:
     return judge
 
 
-PROMISES: list[Trial] = [even_areas, presets, sand, sliders, channels, low_dose]
+PROMISES: list[Trial] = [even_areas, presets, sand, sliders, channels, low_dose, sharpening]

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define GROUP "Stillgrain Preset"
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2 /* which added sharpen, shadows, highlights and coarse */
 #define SUFFIX ".preset"
 #define MAX_NAME_CHARACTERS 60 /* at four bytes each, still a file name */
 #define FORBIDDEN_IN_NAMES "/\\:*?\"<>|"

@@ -155,12 +155,13 @@ static void assume_levels(const SgScale *scale, SgNoiseMapArgs *map, float unit[
 {
     map->levels = scale->levels;
     map->gains = scale->gains;
+    sg_strength_shape_levels(&scale->strength, &map->levels);
     for (int c = 0; c < scale->profile->colors; c++) {
         float *deviation = map->levels.deviation[c];
         float lowest = G_MAXFLOAT, highest = 0;
 
         for (int i = 0; i < map->levels.count; i++) {
-            deviation[i] *= scale->strength;
+            deviation[i] *= scale->strength.factor;
             highest = MAX(highest, deviation[i]);
             if (deviation[i] >= SG_MIN_DEVIATION)
                 lowest = MIN(lowest, deviation[i]);

@@ -6,6 +6,15 @@
 #include "stages/program.h"
 #include "stages/weights.h"
 
+/* How much more noise a method is to assume than was measured. */
+typedef struct {
+    float factor;     /* 1 or more */
+    SgLevels by_tone; /* further factors against brightness, in one channel; no points for none */
+} SgStrength;
+
+/* Multiplies all channels by the factors by tone, and adds the points that this needs. */
+void sg_strength_shape_levels(const SgStrength *strength, SgLevels *levels);
+
 /* Everything that is the same for all tiles at one scale. */
 typedef struct {
     int index;    /* the number of halvings */
@@ -17,8 +26,8 @@ typedef struct {
     SgLevels levels; /* to assume at this scale */
     SgGainMap gains; /* on those levels */
     float highest_gain;
-    float strength;  /* 1 or more, also on those levels. Tables must not depend on it */
-    SgOffset tables; /* where the method's tables lie on the device */
+    SgStrength strength; /* also on those levels. Tables must not depend on it */
+    SgOffset tables;     /* where the method's tables lie on the device */
 } SgScale;
 
 typedef struct {

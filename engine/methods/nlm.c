@@ -161,7 +161,7 @@ static SgNlmArgs record_pass(SgProgram *program, const SgScale *scale, const Tab
 {
     const int step = SG_NLM_MAP_STEP;
     const float strength =
-        scale->strength * (pass && scale->index > 0 ? COARSE_CHROMA_STRENGTH : 1);
+        scale->strength.factor * (pass && scale->index > 0 ? COARSE_CHROMA_STRENGTH : 1);
     const SgRect quads = sg_rect_divide(args.output.rect, 2);
     const SgRect centres = {2 * quads.x, 2 * quads.y, 2 * quads.width + 1, 2 * quads.height + 1};
     const SgRect windows =
@@ -176,6 +176,7 @@ static SgNlmArgs record_pass(SgProgram *program, const SgScale *scale, const Tab
                           .least = {1 / SG_MAX_LEVEL_RANGE},
                           .most = {G_MAXFLOAT}};
 
+    sg_strength_shape_levels(&scale->strength, &map.levels);
     args.noise_map = map.map;
     args.offsets = scale->tables + pass * sizeof *tables + offsetof(Tables, offsets);
     args.sharpness = tables->sharpness;

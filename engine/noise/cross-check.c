@@ -26,6 +26,9 @@
 #define MIN_SQUARES 48
 #define MAX_WINDOWS 24
 
+/* The skies of clean photos hold up to about this much that the network does not count. */
+#define VISIBLE_TEXTURE (2.0F / 255)
+
 #define BISECTIONS 10
 
 /* Texture only adds to noise, and most at some frequencies. So cut the spectrum's top off, until
@@ -157,23 +160,44 @@ static gboolean has_gaussian_floor(const SgSample *sample)
            squares[count / 3].deviation < MAX_SPREAD * squares[count / 20].deviation;
 }
 
-gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
+typedef struct {
+    float fitted, learned;
+} MeanLevels;
+
+static MeanLevels find_mean_luma_levels(const SgProfile *profile)
 {
     const SgLevels *levels = &profile->levels;
     const float gain = profile->colors == 1 ? SG_GREY_LUMA : 1;
-    float fitted = 0, learned = 0;
+    MeanLevels sums = {0};
 
+    for (int i = 0; i < levels->count; i++) {
+        sums.fitted += gain * levels->deviation[0][i];
+        sums.learned += sg_level_at(&profile->network.levels, 0, levels->brightness[i]);
+    }
+    return (MeanLevels){sums.fitted / (float)levels->count, sums.learned / (float)levels->count};
+}
+
+gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
+{
     if (!*profile->network.model_id)
         return FALSE;
-    for (int i = 0; i < levels->count; i++) {
-        fitted += gain * levels->deviation[0][i];
-        learned += sg_level_at(&profile->network.levels, 0, levels->brightness[i]);
-    }
-    if (fitted > LUMA_HEADROOM * learned)
+
+    const MeanLevels means = find_mean_luma_levels(profile);
+    if (means.fitted > LUMA_HEADROOM * means.learned)
         return has_gaussian_floor(sample);
     /* Coarse noise on a pattern lowers the fit too, so the pattern must rule the noise out. */
-    return learned > FAR_BELOW * fitted && sg_is_screened(sample) &&
-           learned / (float)levels->count > SG_GREY_LUMA * sg_most_noise_under_screen(sample);
+    return means.learned > FAR_BELOW * means.fitted && sg_is_screened(sample) &&
+           means.learned > SG_GREY_LUMA * sg_most_noise_under_screen(sample);
+}
+
+gboolean sg_lacks_even_area(const SgProfile *profile, const SgSample *sample)
+{
+    if (*profile->network.model_id) {
+        const MeanLevels means = find_mean_luma_levels(profile);
+        if (means.fitted > LUMA_HEADROOM * means.learned + VISIBLE_TEXTURE)
+            return TRUE;
+    }
+    return sg_is_screened(sample);
 }
 
 void sg_profile_overrule_network(SgProfile *profile)

@@ -13,6 +13,9 @@ void sg_profile_follow_network(SgProfile *profile);
 /* Whether the sample shows that the network has taken a screen for noise, or noise for texture. */
 gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample);
 
+/* Whether the quietest blocks, which `profile` was fitted to, hold texture or a pattern. */
+gboolean sg_lacks_even_area(const SgProfile *profile, const SgSample *sample);
+
 /* Where there is known to be no texture: drops a network's estimate that would lower
  * the luma's levels. */
 void sg_profile_overrule_network(SgProfile *profile);

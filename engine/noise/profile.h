@@ -31,6 +31,7 @@ typedef struct {
     /* The rest belongs to one picture. It is measured on each, and no file holds it. */
     SgGains gains;                     /* on both sets of levels */
     float color_shares[SG_MAX_COLORS]; /* as in quiet-color.h */
+    gboolean lacks_even_area;          /* so the levels were inferred, and may be less exact */
 } SgProfile;
 
 /* White noise of `sigma`, where white is 255. */

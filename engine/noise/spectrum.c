@@ -44,19 +44,25 @@ static float filter_power(const float *taps, int count, int spacing, float frequ
     return real * real + imaginary * imaginary;
 }
 
+static float power_after_halvings(float power, int scale, float frequency)
+{
+    float taps[SG_SHRINK_TAPS];
+
+    for (int i = 0; i < SG_SHRINK_TAPS; i++)
+        taps[i] = sg_shrink_tap(i);
+    for (int s = 0; s < scale; s++)
+        power *= filter_power(taps, SG_SHRINK_TAPS, 1 << s, frequency);
+    return power;
+}
+
 /* Fills responses[distance * stride] for `taps` applied at `scale`, at each distance. */
 static void fill_responses(const float *taps, int count, int scale, int side, int stride,
                            Response *responses)
 {
-    float shrink[SG_SHRINK_TAPS];
-    for (int i = 0; i < SG_SHRINK_TAPS; i++)
-        shrink[i] = sg_shrink_tap(i);
-
     for (int f = 0; f < GRID; f++) {
         float frequency = grid_frequency(f);
-        float power = filter_power(taps, count, 1 << scale, frequency) / GRID;
-        for (int s = 0; s < scale; s++)
-            power *= filter_power(shrink, SG_SHRINK_TAPS, 1 << s, frequency);
+        float power = power_after_halvings(filter_power(taps, count, 1 << scale, frequency) / GRID,
+                                           scale, frequency);
         for (gsize distance = 0; distance < (gsize)side; distance++)
             responses[distance * stride][f] =
                 power * cosf(2 * (float)G_PI * frequency * (float)(distance << scale));
@@ -141,4 +147,23 @@ float sg_spectrum_variance(const float *amplitude, int scale)
     float variance = 0;
     sg_spectrum_pixel_covariance(amplitude, scale, 1, &variance);
     return variance;
+}
+
+void sg_spectrum_shrink(const float *amplitude, int scale, float *shrunk)
+{
+    memcpy(shrunk, amplitude, SG_SPECTRUM_POINTS * sizeof *shrunk);
+    if (scale == 0)
+        return;
+
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
+        const float own = sg_spectrum_frequencies[i] / (float)(1 << scale);
+        const float alias = 1 / (float)(1 << scale) - own;
+
+        shrunk[i] = sqrtf(power_after_halvings(power_at(amplitude, own), scale, own) +
+                          power_after_halvings(power_at(amplitude, alias), scale, alias));
+    }
+
+    const float total = sqrtf(sg_spectrum_variance(shrunk, 0));
+    for (int i = 0; i < SG_SPECTRUM_POINTS; i++)
+        shrunk[i] /= total;
 }

@@ -15,3 +15,6 @@ void sg_spectrum_patch_covariance(const float *amplitude, SgBasis basis, int sca
                                   float *covariance);
 
 float sg_spectrum_variance(const float *amplitude, int scale);
+
+/* The spectrum of that noise, relative to its own deviation. */
+void sg_spectrum_shrink(const float *amplitude, int scale, float *shrunk);

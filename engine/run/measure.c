@@ -41,10 +41,12 @@ static gpointer estimate(gpointer data)
             !sg_estimate_profile(profile, sample, &(SgGains){0}, &measuring->error))
             return NULL;
         sg_measure_color_shares(profile, sample);
-        if (measuring->is_even)
+        if (measuring->is_even) {
             sg_profile_overrule_network(profile);
-        else
+        } else {
+            profile->lacks_even_area = sg_lacks_even_area(profile, sample);
             sg_profile_follow_network(profile);
+        }
     }
     /* Only what looks nothing like noise drives a fit that far. */
     if (!is_in_range(profile))

@@ -13,10 +13,6 @@
 #define COARSE_LUMA_SHARE 0.7F
 #define COARSE_CHROMA_SHARE 0.87F
 
-/* What a method leaves adds to the faded noise in squares, so a straight fade seems to act early:
- * in a real night sky, half the change removed 59% of what all of it did. This evens that out. */
-#define FADE_BEND 0.15F
-
 /* Within this many pixels, every method's grids come to their worst phase. */
 #define GRID_PERIOD_PX 240
 
@@ -32,7 +28,7 @@ static SgRect shrink_source(const SgScale *scale, SgRect coarse)
 }
 
 typedef struct {
-    SgRect wanted;   /* the finished pixels that the finer scale, or packing, asks for */
+    SgRect wanted;   /* the finished pixels that the finer scale, or the sliders, ask for */
     SgRect denoised; /* those, and what is halved to compare with the coarser scale */
     SgRect noisy;
 } ScaleRects;
@@ -43,11 +39,17 @@ static SgRect packed_rect(const SgPlan *plan, SgRect tile)
     return grow_inside(&plan->scales[0], tile, plan->grain > 0 ? SG_GRAIN_RADIUS : 0);
 }
 
+/* What the sliders read of a run. */
+static SgRect run_rect(const SgPlan *plan, SgRect tile)
+{
+    return sg_sliders_source(&plan->sliders, plan->scales[0].layer, packed_rect(plan, tile));
+}
+
 static void find_rects(const SgPlan *plan, SgRect tile, ScaleRects rects[SG_MAX_SCALES])
 {
     const int last = plan->scale_count - 1;
 
-    rects[0].wanted = grow_inside(&plan->scales[0], packed_rect(plan, tile),
+    rects[0].wanted = grow_inside(&plan->scales[0], run_rect(plan, tile),
                                   plan->spares_colors ? SG_SPARE_RADIUS : 0);
     for (int s = 1; s <= last; s++)
         rects[s].wanted =
@@ -77,7 +79,7 @@ typedef struct {
     const SgPlan *plan;
     SgProgram *program;
     ScaleRects rects[SG_MAX_SCALES];
-    SgRect packed;
+    SgRect run_rect;
     SgPlanes noisy[SG_MAX_SCALES];
 } Recording;
 
@@ -99,94 +101,69 @@ static SgPlanes record_sparing(const Recording *tile, SgPlanes denoised)
     SgSpareArgs args = {.noisy = tile->noisy[0],
                         .denoised = denoised,
                         .output =
-                            sg_program_new_planes(tile->program, tile->packed, SG_MAX_COLORS)};
+                            sg_program_new_planes(tile->program, tile->run_rect, SG_MAX_COLORS)};
 
     memcpy(args.shares, tile->plan->profile.color_shares, sizeof args.shares);
-    sg_program_add(tile->program, (SgCommand){SG_STAGE_SPARE, tile->packed, .spare = args});
+    sg_program_add(tile->program, (SgCommand){SG_STAGE_SPARE, tile->run_rect, .spare = args});
     return args.output;
 }
 
-/* Denoises the first `channels` at every scale, and returns the finished planes. */
-static SgPlanes record_run(const Recording *tile, float strength, int channels)
+/* Denoises the first `channels` from the scale `first` on, and returns that scale's planes. */
+static SgPlanes record_run(gconstpointer recording, const SgStrength *strength, int channels,
+                           int first)
 {
+    const Recording *tile = recording;
     const SgPlan *plan = tile->plan;
     const ScaleRects *rects = tile->rects;
+    const int last = first > 0 || plan->method->uses_patches ? plan->scale_count - 1 : 0;
+    /* A run at half the size is there to remove blotches, so it takes all of the coarser result. */
+    const float luma_share = first > 0 ? 1 : COARSE_LUMA_SHARE;
+    const float chroma_share = first > 0 ? 1 : COARSE_CHROMA_SHARE;
     SgProgram *program = tile->program;
     SgPlanes denoised[SG_MAX_SCALES] = {0};
 
-    for (int s = 0; s < plan->scale_count; s++) {
+    for (int s = first; s <= last; s++) {
         SgScale scale = plan->scales[s];
 
-        scale.strength = strength;
+        scale.strength = *strength;
         denoised[s] = sg_program_new_planes(program, rects[s].denoised, channels);
         gsize mark = program->used;
         plan->method->record(program, &scale, plan->task.tables + scale.tables,
                              sg_planes_take(tile->noisy[s], 0, channels), denoised[s]);
         program->used = mark;
     }
-    for (int s = plan->scale_count - 1; s > 0; s--) {
+    for (int s = last; s > first; s--) {
         SgShrinkArgs difference = {denoised[s - 1], denoised[s], TRUE};
-        SgGrowArgs correction = {denoised[s],
-                                 denoised[s - 1],
-                                 {COARSE_LUMA_SHARE, COARSE_CHROMA_SHARE, COARSE_CHROMA_SHARE}};
+        SgGrowArgs correction = {
+            denoised[s], denoised[s - 1], {luma_share, chroma_share, chroma_share}};
         sg_program_add(program,
                        (SgCommand){SG_STAGE_SHRINK, rects[s].wanted, .shrink = difference});
         sg_program_add(program,
                        (SgCommand){SG_STAGE_GROW, rects[s - 1].wanted, .grow = correction});
     }
-    return plan->spares_colors ? record_sparing(tile, denoised[0]) : denoised[0];
-}
-
-static float share_for(float slider)
-{
-    return slider < 1 ? slider * (1 - FADE_BEND * (1 - slider)) : 1;
-}
-
-static void record_fade(const Recording *tile, SgPlanes from, SgPlanes to, int first, int end)
-{
-    SgFadeArgs args = {.noisy = sg_planes_take(tile->noisy[0], first, end),
-                       .denoised = sg_planes_take(from, first, end),
-                       .output = sg_planes_take(to, first, end),
-                       .share = share_for(tile->plan->sliders[first])};
-
-    if (args.share < 1 || from.offset != to.offset)
-        sg_program_add(tile->program, (SgCommand){SG_STAGE_FADE, tile->packed, .fade = args});
-}
-
-/* Up to 1, a slider fades the change. Above, it raises the noise that is assumed. A method's luma
- * and chroma each depend on the other's level, so each strength gets a run of its own. */
-static SgPlanes record_denoising(const Recording *tile)
-{
-    const SgPlan *plan = tile->plan;
-    const int colors = tile->noisy[0].channels;
-    const float *sliders = plan->sliders;
-    const float luma = MAX(sliders[0], 1);
-    const float chroma = colors > 1 && sliders[1] > 0 ? MAX(sliders[1], 1) : luma;
-    const gboolean can_skip_chroma = plan->method->uses_patches && !plan->spares_colors;
-    const SgPlanes result = record_run(tile, chroma, colors);
-    SgPlanes for_luma = result;
-
-    if (luma != chroma && sliders[0] > 0)
-        for_luma = record_run(tile, luma, can_skip_chroma ? 1 : colors);
-    record_fade(tile, for_luma, result, 0, 1);
-    if (colors > 1)
-        record_fade(tile, result, result, 1, colors);
-    return result;
+    return plan->spares_colors && first == 0 ? record_sparing(tile, denoised[0]) : denoised[first];
 }
 
 static void record(const SgTileTask *task, SgProgram *program, const SgPixels *inputs,
                    SgPixels output)
 {
     const SgPlan *plan = (const SgPlan *)task;
-    Recording tile = {.plan = plan, .program = program, .packed = packed_rect(plan, output.rect)};
+    Recording tile = {.plan = plan, .program = program, .run_rect = run_rect(plan, output.rect)};
 
     find_rects(plan, output.rect, tile.rects);
     record_pyramid(&tile, inputs[0]);
 
+    const SgRuns runs = {.program = program,
+                         .layer = plan->scales[0].layer,
+                         .noisy = {tile.noisy[0], tile.noisy[1]},
+                         .can_skip_chroma = plan->method->uses_patches && !plan->spares_colors,
+                         .record = record_run,
+                         .data = &tile};
     SgPackArgs pack = {.input = inputs[0],
                        .output = output,
                        .noisy = tile.noisy[0],
-                       .denoised = record_denoising(&tile),
+                       .denoised =
+                           sg_sliders_record(&plan->sliders, &runs, packed_rect(plan, output.rect)),
                        .grain = plan->grain,
                        .writes_changes = plan->writes_changes};
     sg_program_add(program, (SgCommand){SG_STAGE_PACK, output.rect, .pack = pack});
@@ -196,10 +173,9 @@ static void record(const SgTileTask *task, SgProgram *program, const SgPixels *i
 static void lay_out(SgPlan *plan, const SgSettings *settings, SgRect layer)
 {
     plan->method = sg_method_get(settings->method);
-    plan->sliders[0] = (float)settings->luminance / 100;
-    plan->sliders[1] = (float)settings->color / 100;
+    plan->sliders = sg_sliders_from(settings, plan->measured.is_linear);
     plan->grain = plan->writes_changes ? 1 : (float)settings->grain / 100;
-    plan->scale_count = plan->method->uses_patches ? SG_MAX_SCALES : 1;
+    plan->scale_count = plan->method->uses_patches || plan->sliders.coarse > 1 ? SG_MAX_SCALES : 1;
     for (int s = 0; s < plan->scale_count; s++)
         plan->scales[s] = (SgScale){.index = s,
                                     .layer = sg_rect_divide(layer, 1 << s),
@@ -265,8 +241,9 @@ SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **er
     task->table_bytes = sg_memory_align(gain_bytes); /* they come first */
     for (SgScale *scale = plan->scales; scale < plan->scales + plan->scale_count; scale++) {
         scale->network_format = format;
-        scale->levels = method->uses_patches ? sg_cautious_levels(&plan->profile, scale->index)
-                                             : plan->profile.levels;
+        scale->levels = method->uses_patches || scale->index > 0
+                            ? sg_cautious_levels(&plan->profile, scale->index)
+                            : plan->profile.levels;
         scale->gains = sg_gains_map(gains, 0, scale->index);
         scale->highest_gain = sg_gains_highest(gains);
         scale->tables = task->table_bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/methods/method.h"
+#include "engine/run/sliders.h"
 #include "engine/run/tiling.h"
 
 #define SG_MAX_SCALES 3
@@ -11,7 +12,7 @@ typedef struct {
     char *key;                   /* of the settings and the layer */
     SgProfile measured, profile; /* the job's, and the noise to assume */
     const SgMethod *method;
-    float sliders[2]; /* for luma and chroma; 1 removes the noise that was measured */
+    SgSliders sliders;
     float grain;
     gboolean spares_colors; /* one of red, green and blue is much quieter than the others */
     gboolean writes_changes;

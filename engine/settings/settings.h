@@ -29,6 +29,11 @@ typedef struct {
     char *profile; /* a path */
     char *profile_data;
     gboolean keep_editable;
+    double sharpen;
+    double shadows;
+    double highlights;
+    double coarse;
+    gboolean new_layer;
 } SgSettings;
 
 typedef enum {

@@ -113,6 +113,7 @@ int main(int argc, char **argv)
     add_value_checks("cuda");
     add_tone_checks("cuda");
     add_slider_checks("cuda");
+    add_finish_checks("cuda");
     add_kind_checks("cuda");
     add_evenness_checks("cuda");
     add_property_checks("cuda");

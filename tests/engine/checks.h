@@ -9,6 +9,7 @@ void add_geometry_checks(const char *device);
 void add_value_checks(const char *device);
 void add_tone_checks(const char *device);
 void add_slider_checks(const char *device);
+void add_finish_checks(const char *device);
 void add_kind_checks(const char *device);
 void add_evenness_checks(const char *device);
 void add_property_checks(const char *device);

@@ -2,6 +2,7 @@
 checks = static_library(
   'checks',
   'methods/evenness-checks.c',
+  'methods/finish-checks.c',
   'methods/kind-checks.c',
   'methods/network-checks.c',
   'methods/property-checks.c',

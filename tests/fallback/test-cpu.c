@@ -56,6 +56,7 @@ int main(int argc, char **argv)
     add_value_checks("cpu");
     add_tone_checks("cpu");
     add_slider_checks("cpu");
+    add_finish_checks("cpu");
     add_kind_checks("cpu");
     add_evenness_checks("cpu");
     add_property_checks("cpu");

@@ -1,6 +1,7 @@
 /* DnCNN and the adaptive network as methods: what they are told of the noise, and how strongly. */
 #include "engine/methods/method.h"
 #include "engine/methods/network/graph.h"
+#include "engine/noise/spectrum.h"
 #include "stages/tensor-math.h"
 
 #define MIN_AMPLITUDE 0.05F /* below this, a measured spectrum is mostly leakage */
@@ -29,7 +30,7 @@ static void init_network(SgNetwork *network, const SgScale *scale)
 
 static gboolean has_own_estimate(const SgScale *scale)
 {
-    return scale->method == SG_METHOD_ADAPTIVE &&
+    return scale->method == SG_METHOD_ADAPTIVE && scale->index == 0 &&
            g_str_equal(scale->profile->network.model_id, sg_adaptive_model.id);
 }
 
@@ -38,17 +39,19 @@ static float mean_chroma(float red_blue, float magenta_green)
     return hypotf(red_blue, magenta_green) / (float)G_SQRT2;
 }
 
-static void code_from_spectrum(const SgModel *model, const SgProfile *profile, float *code)
+static void code_from_spectrum(const SgModel *model, const SgScale *scale, float *code)
 {
     g_autofree SgDense *first = sg_dense_new(model, "spectrum.first", TRUE);
     g_autofree SgDense *second = sg_dense_new(model, "spectrum.second", FALSE);
     float logarithms[2 * SG_SPECTRUM_POINTS], hidden[SG_DENSE_WIDTH];
+    float spectrum[SG_MAX_COLORS][SG_SPECTRUM_POINTS] = {0};
+    const int colors = scale->profile->colors;
 
+    for (int c = 0; c < colors; c++)
+        sg_spectrum_shrink(scale->profile->spectrum[c], scale->index, spectrum[c]);
     for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
-        float luma = profile->spectrum[0][i];
-        float chroma = profile->colors == 1
-                           ? luma
-                           : mean_chroma(profile->spectrum[1][i], profile->spectrum[2][i]);
+        float luma = spectrum[0][i];
+        float chroma = colors == 1 ? luma : mean_chroma(spectrum[1][i], spectrum[2][i]);
         logarithms[i] = logf(MAX(luma, MIN_AMPLITUDE));
         logarithms[SG_SPECTRUM_POINTS + i] = logf(MAX(chroma, MIN_AMPLITUDE));
     }
@@ -75,7 +78,7 @@ static void fill_tables(const SgScale *scale, void *tables)
     if (has_own_estimate(scale))
         memcpy(code, scale->profile->network.code, sizeof code);
     else
-        code_from_spectrum(network.model, scale->profile, code);
+        code_from_spectrum(network.model, scale, code);
     sg_network_fill_tables(&network, code, tables);
 }
 
@@ -91,13 +94,14 @@ static SgLevels find_levels(const SgScale *scale)
     SgLevels levels = has_own_estimate(scale) ? scale->profile->network.levels : scale->levels;
     float *luma = levels.deviation[0], *chroma = levels.deviation[1];
 
+    sg_strength_shape_levels(&scale->strength, &levels);
     for (int i = 0; i < levels.count; i++) {
         if (!has_own_estimate(scale)) {
             luma[i] *= scale->profile->colors == 1 ? SG_GREY_LUMA : 1;
             chroma[i] = mean_chroma(chroma[i], levels.deviation[2][i]);
         }
-        luma[i] *= scale->strength;
-        chroma[i] *= chroma[i] < SG_MIN_DEVIATION ? 0 : scale->strength;
+        luma[i] *= scale->strength.factor;
+        chroma[i] *= chroma[i] < SG_MIN_DEVIATION ? 0 : scale->strength.factor;
     }
     return levels;
 }

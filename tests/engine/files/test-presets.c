@@ -102,7 +102,7 @@ static void test_damaged(void)
 {
     g_autofree char *long_line = g_strnfill(SG_KEY_FILE_MAX_BYTES, '#');
     const char *const cases[][3] = {
-        {"version=1\nmethod", "version=2\nmethod", "version 2 and needs a newer Stillgrain"},
+        {"version=1\nmethod", "version=3\nmethod", "version 3 and needs a newer Stillgrain"},
         {"87.5", "87,5", "such as 12.5, not \"87,5\"."},
         {"87.5", "87.5%", "0 to 300"},
         {"bm3d", "BM3D", "adaptive, bm3d"},

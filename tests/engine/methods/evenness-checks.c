@@ -113,6 +113,18 @@ static void check_clean_texture_stays(const char *settings)
     g_assert_cmpfloat(picture_psnr(result, gravel), >, 34);
 }
 
+static void check_missing_even_area_is_told(const char *settings)
+{
+    g_autoptr(Picture) gravel = new_gravel();
+    g_autoptr(Picture) photo = picture_new_photo(160, 128, 3);
+    g_autoptr(Picture) noisy = picture_new_noisy(photo, 10 * LEVEL, 1);
+    g_autoptr(Trial) textured = trial_new(gravel, "%s", settings);
+    g_autoptr(Trial) with_sky = trial_new(noisy, "%s", settings);
+
+    g_assert_true(textured->profile.lacks_even_area);
+    g_assert_false(with_sky->profile.lacks_even_area);
+}
+
 static void check_marked_texture_goes(const char *settings)
 {
     g_autoptr(Picture) gravel = new_gravel();
@@ -169,6 +181,7 @@ static const Promise promises[] = {
     {"evenness/presets", check_presets_leave_no_islands, "adaptive"},
     {"evenness/clean-texture", check_clean_texture_stays, "adaptive bm3d dncnn nlm"},
     {"evenness/gray-grain", check_grain_without_color_goes, "adaptive bm3d nlm"},
+    {"evenness/no-even-area", check_missing_even_area_is_told, "bm3d"},
     {"evenness/marked-texture", check_marked_texture_goes, "adaptive bm3d"},
     {"evenness/quiet-color", check_quiet_color_gets_no_worse, "adaptive bm3d dncnn nlm"},
 };

@@ -20,9 +20,10 @@ static const char stored_profile[] = "[Stillgrain Noise Profile]\n"
 /* Scripts depend on these names and on their order. */
 static void test_public_names(void)
 {
-    const char *const names[] = {"method",       "luminance",    "color",  "grain",
-                                 "sigma",        "quality",      "device", "profile",
-                                 "profile-data", "keep-editable"};
+    const char *const names[] = {"method",       "luminance",     "color",    "grain",
+                                 "sigma",        "quality",       "device",   "profile",
+                                 "profile-data", "keep-editable", "sharpen",  "shadows",
+                                 "highlights",   "coarse",        "new-layer"};
     g_auto(SgSettings) settings = {0};
 
     g_assert_cmpuint(sg_setting_count, >=, G_N_ELEMENTS(names));
