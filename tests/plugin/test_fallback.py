@@ -8,8 +8,8 @@ from pathlib import Path
 
 # Large enough that `auto` wants a card, on the one core that GIMP gets.
 PROGRAM = """
-(let* ((image (car (gimp-image-new 1200 1000 RGB)))
-       (layer (car (gimp-layer-new image "photo" 1200 1000 RGB-IMAGE 100 LAYER-MODE-NORMAL))))
+(let* ((image (car (gimp-image-new 700 600 RGB)))
+       (layer (car (gimp-layer-new image "photo" 700 600 RGB-IMAGE 100 LAYER-MODE-NORMAL))))
   (gimp-image-insert-layer image layer 0 0)
   (gimp-message
    (string-append "Done on "

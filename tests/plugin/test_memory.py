@@ -10,9 +10,11 @@ from filter_calls import Job, measure_host_peak, write_noisy_picture
 MEGABYTE = 1_000_000
 if os.environ.get("STILLGRAIN_FULL") == "1":
     SMALL, LARGE, BITS, CAP_BYTES = (6000, 4000), (20000, 12000), 8, 500 * MEGABYTE
+    METHODS = ["adaptive", "bm3d", "nlm"]
 else:
     # Narrow for small tiles, and in float so that both fill the buffer for reading ahead.
     SMALL, LARGE, BITS, CAP_BYTES = (512, 12288), (512, 24576), 32, 400 * MEGABYTE
+    METHODS = ["adaptive"]
 
 
 class Memory(unittest.TestCase):
@@ -20,7 +22,7 @@ class Memory(unittest.TestCase):
         photo = Path(self.enterContext(tempfile.TemporaryDirectory()), "photo.png")
         write_noisy_picture(photo)
         added_image_bytes = 3 * BITS / 8 * (LARGE[0] * LARGE[1] - SMALL[0] * SMALL[1])
-        for method in ["adaptive", "bm3d", "nlm"]:
+        for method in METHODS:
             with self.subTest(method=method):
                 # On the CPU, so that the driver's own memory does not count.
                 small, large = (
