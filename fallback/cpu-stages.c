@@ -1,5 +1,6 @@
 #include "fallback/cpu-stages.h"
 
+#define RIM_PART_SIDE 16
 #define SLICES 2
 G_STATIC_ASSERT(SG_CONVOLVE_PART_HEIGHT % (2 * SLICES) == 0);
 
@@ -32,6 +33,8 @@ static SgRect first_part(const SgCommand *command)
         return (SgRect){domain.x, domain.y, SG_PATCH_PART_WIDTH, SG_PATCH_PART_HEIGHT};
     case SG_STAGE_NLM:
         return (SgRect){domain.x, domain.y, SG_NLM_PART_WIDTH, SG_NLM_PART_HEIGHT};
+    case SG_STAGE_NLM_RIM: /* all of its work lies in a row or a column, which threads must share */
+        return (SgRect){domain.x, domain.y, RIM_PART_SIDE, RIM_PART_SIDE};
     case SG_STAGE_CONVOLVE: /* Winograd's tiles lie on even cells */
         return (SgRect){domain.x & ~1, domain.y & ~1, SG_CONVOLVE_PART_WIDTH,
                         SG_CONVOLVE_PART_HEIGHT};
