@@ -52,13 +52,14 @@ if gimp_dep.found()
   plug_in_dir = plug_ins_dir / 'stillgrain'
   locale_dir = plug_in_dir / 'locale'
   subdir('po')
+  subdir('docs')
   subdir('gimp')
   subdir('operation')
   subdir('batch')
   subdir('ui')
   subdir('command')
   subdir('plugin')
-  alias_target('product', plug_in, command, operation, translations)
+  alias_target('product', plug_in, command, operation, translations, manual)
   subdir('packaging')
   subdir('bench/gimp')
 endif

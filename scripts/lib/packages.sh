@@ -4,7 +4,7 @@
 
 build_packages=(gimp libgimp-3.0-dev libgegl-dev libgtk-3-dev libjson-glib-dev build-essential
     meson ninja-build pkgconf gettext adwaita-icon-theme librsvg2-common fonts-dejavu-core
-    libheif-plugin-aomenc libheif-plugin-x265)
+    libheif-plugin-aomenc libheif-plugin-x265 python3-markdown)
 test_packages=(python3-gi python3-numpy gir1.2-gimp-3.0 imagemagick xvfb xauth xdotool openbox
     dbus-x11 libgs-common gegl locales libimage-exiftool-perl parallel qemu-user libjxl-tools
     libheif-examples libtiff-tools openexr python3-tifffile)

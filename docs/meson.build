@@ -1,0 +1,24 @@
+# What the dialogs' Help opens, in the order of its chapters.
+chapters = files(
+  'dialog.md',
+  'methods.md',
+  'editable.md',
+  'batch.md',
+  'settings.md',
+  'gpu.md',
+  'install.md',
+  'performance.md',
+)
+manual = custom_target(
+  input: chapters,
+  output: 'manual.html',
+  depend_files: files('dialog.jpg', 'methods.jpg', 'speed.png'),
+  command: [
+    import('python').find_installation('python3', modules: ['markdown']),
+    files('make_manual.py'),
+    '@OUTPUT@',
+    '@INPUT@',
+  ],
+  install: true,
+  install_dir: plug_in_dir,
+)
