@@ -1,6 +1,7 @@
 #include "operation/noise.h"
 
 #include "base/i18n.h"
+#include "gimp/own-noise.h"
 #include "gimp/pixels.h"
 #include "operation/log.h"
 
@@ -55,12 +56,20 @@ void sg_noise_choose(SgNoise *noise, const SgSettings *settings, const Babl *sou
     }
 }
 
-gboolean sg_noise_complete(SgNoise *noise, const SgLayer *layer, GError **error)
+gboolean sg_noise_complete(SgNoise *noise, const SgSettings *settings, const SgLayer *layer,
+                           GError **error)
 {
     SgProfile measured;
 
     if (noise->is_known)
         return TRUE;
+    if (noise->is_stored && !sg_own_noise_fits(settings->profile_data, layer)) {
+        noise->is_stored = FALSE;
+        if (sg_own_noise_get_origin(settings->profile_data) == SG_NOISE_OF_AREA)
+            sg_log_once(_("%s The filter measures the noise instead."),
+                        _("The area was marked on another picture, or before this one was scaled "
+                          "or turned."));
+    }
     sg_log_debug("%s of %d x %d pixels of %s.",
                  noise->is_stored ? "Fitting the stored profile to the places"
                                   : "Measuring the noise",

@@ -21,5 +21,7 @@ typedef struct {
 void sg_noise_choose(SgNoise *noise, const SgSettings *settings, const Babl *source,
                      const Babl *origin);
 
-/* Measures the layer unless the profile is known. */
-gboolean sg_noise_complete(SgNoise *noise, const SgLayer *layer, GError **error);
+/* Measures the layer unless the profile is known. What was stored for another picture is dropped.
+ */
+gboolean sg_noise_complete(SgNoise *noise, const SgSettings *settings, const SgLayer *layer,
+                           GError **error);

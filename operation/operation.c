@@ -202,7 +202,7 @@ static gboolean denoise(SgOperation *self, GeglBuffer *input, GeglBuffer *output
     if (!self->noise.is_known)
         self->changed_pixels = 0;
     return sg_rect_area(job.rect) == 0 ||
-           (sg_noise_complete(&self->noise, &layer, error) &&
+           (sg_noise_complete(&self->noise, &self->settings, &layer, error) &&
             sg_regions_render(self->cells, self->runner, &job, error));
 }
 
