@@ -54,8 +54,10 @@ static gboolean read_path(GimpProcedureConfig *config, const char *name, char **
     g_autoptr(GFile) file = NULL;
     g_object_get(config, name, &file, NULL);
     g_set_str(path, file ? g_file_peek_path(file) : NULL);
-    if (file && !*path) {
-        g_autofree char *uri = g_file_get_uri(file);
+    g_autofree char *uri = file && !*path ? g_file_get_uri(file) : NULL;
+
+    /* Script-Fu has no other way to pass no file than an empty name. */
+    if (uri && *uri) {
         g_set_error(error, SG_ERROR, SG_ERROR_SETTING,
                     _("\"%s\" is not a local file. Copy it to this computer first."), uri);
         return FALSE;

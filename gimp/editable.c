@@ -3,183 +3,148 @@
 #include "base/error.h"
 #include "base/i18n.h"
 #include "gimp/arguments.h"
-#include "gimp/environment.h"
+#include "gimp/editable-install.h"
 #include "gimp/names.h"
+#include "gimp/selection.h"
 
-#include <errno.h>
+/* GIMP does not tell whether a filter has a selection, so those that have none get this name. The
+ * others, and all that GIMP's own dialog adds, have the operation's title. */
+#define WHOLE_LAYER_NAME "Stillgrain"
+#define EDIT_PARASITE "stillgrain-last-edit"
 
-/* On GIMP itself and not persistent, so it lasts exactly until the restart. */
-#define RESTART_PARASITE "stillgrain-awaits-restart"
-
-/* The operation and the translations lie alike in the plug-in's folder and in GEGL's. */
-static char *get_plug_in_folder(void)
-{
-    return g_path_get_dirname(gimp_get_progname());
-}
-
-static char *get_gegl_folder(void)
-{
-    return g_build_filename(g_get_user_data_dir(), "gegl-0.4", "plug-ins", "stillgrain", NULL);
-}
-
-static GBytes *map_file(const char *folder, const char *name, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
-}
-
-/* The plug-in's own GEGL may know other operations than GIMP's does. */
-static gboolean gimp_has_operation(GimpDrawable *drawable)
-{
-    GimpPlugIn *plug_in = gimp_get_plug_in();
-    GimpPDBErrorHandler handler = gimp_plug_in_get_pdb_error_handler(plug_in);
-
-    gimp_plug_in_set_pdb_error_handler(plug_in, GIMP_PDB_ERROR_HANDLER_PLUGIN);
-    GimpDrawableFilter *filter = gimp_drawable_filter_new(drawable, SG_OPERATION_NAME, "");
-    gimp_plug_in_set_pdb_error_handler(plug_in, handler);
-    if (filter)
-        gimp_drawable_filter_delete(filter);
-    return filter != NULL;
-}
-
-static gboolean awaits_restart(void)
-{
-    g_auto(GStrv) names = gimp_get_parasite_list();
-    return names && g_strv_contains((const char *const *)names, RESTART_PARASITE);
-}
-
-static SgEditableState conclude(SgEditableState state, char **reason, const char *text)
-{
-    *reason = g_strdup(text);
-    return state;
-}
-
-SgEditableState sg_editable_check(GimpDrawable *drawable, char **reason)
-{
-    g_autofree char *plug_in_folder = get_plug_in_folder(), *gegl_folder = get_gegl_folder();
-    g_autoptr(GBytes) own = map_file(plug_in_folder, SG_OPERATION_FILE, NULL);
-    g_autoptr(GBytes) copy = map_file(gegl_folder, SG_OPERATION_FILE, NULL);
-    const char *gegl_path = sg_environment_get_gegl_path();
-    gboolean is_confined = gegl_path && *gegl_path;
-
-    if (!GIMP_IS_LAYER(drawable))
-        return conclude(SG_EDITABLE_UNAVAILABLE, reason,
-                        _("GIMP keeps filters editable only on layers, not on masks or channels."));
-    if (awaits_restart())
-        return conclude(SG_EDITABLE_UNAVAILABLE, reason,
-                        _("The editable filter is installed. Restart GIMP to use it."));
-    if (own && copy && !is_confined && !g_bytes_equal(own, copy))
-        return conclude(SG_EDITABLE_INSTALLABLE, reason,
-                        _("The installed editable filter is from another version of Stillgrain."));
-    if (gimp_has_operation(drawable))
-        return conclude(SG_EDITABLE_READY, reason, NULL);
-    if (!own)
-        return conclude(SG_EDITABLE_UNAVAILABLE, reason,
-                        _("The editable filter is missing from the plug-in's folder. "
-                          "Install Stillgrain again."));
-    if (is_confined)
-        return conclude(SG_EDITABLE_UNAVAILABLE, reason,
-                        _("This GIMP loads editable filters only from the folders in GEGL_PATH, "
-                          "and Stillgrain's is not among them."));
-    if (copy)
-        return conclude(SG_EDITABLE_UNAVAILABLE, reason,
-                        _("The editable filter is installed, but GIMP has not loaded it. Restart "
-                          "GIMP; if that does not help, start it in a terminal to see why."));
-    return conclude(SG_EDITABLE_INSTALLABLE, reason,
-                    _("The editable filter is not installed yet."));
-}
-
-/* In one step, since GIMP may be running the file that is replaced. */
-static gboolean copy_to_gegl(const char *name, GError **error)
-{
-    g_autofree char *plug_in_folder = get_plug_in_folder(), *gegl_folder = get_gegl_folder();
-    g_autofree char *path = g_build_filename(gegl_folder, name, NULL);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(GBytes) contents = map_file(plug_in_folder, name, error);
-
-    if (!contents)
-        return FALSE;
-    if (g_mkdir_with_parents(folder, 0755) != 0) {
-        int code = errno;
-        g_autofree char *shown = g_filename_display_name(folder);
-        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code),
-                    _("The folder \"%s\" cannot be made: %s."), shown, g_strerror(code));
-        return FALSE;
-    }
-    return g_file_set_contents(path, g_bytes_get_data(contents, NULL),
-                               (gssize)g_bytes_get_size(contents), error);
-}
-
-gboolean sg_editable_install(GError **error)
-{
-    g_autofree char *plug_in_folder = get_plug_in_folder();
-    g_autofree char *locale_folder = g_build_filename(plug_in_folder, "locale", NULL);
-    g_autoptr(GDir) languages = g_dir_open(locale_folder, 0, NULL);
-
-    for (const char *language; languages && (language = g_dir_read_name(languages));) {
-        g_autofree char *catalog =
-            g_build_filename("locale", language, "LC_MESSAGES", GETTEXT_PACKAGE ".mo", NULL);
-        /* Without one the filter speaks English, which is no reason to stop. */
-        copy_to_gegl(catalog, NULL);
-    }
-    if (!copy_to_gegl(SG_OPERATION_FILE, error))
-        return FALSE;
-
-    GimpParasite *mark = gimp_parasite_new(RESTART_PARASITE, 0, 1, "");
-    gimp_attach_parasite(mark);
-    gimp_parasite_free(mark);
-    return TRUE;
-}
-
-static gboolean has_visible_filters(GimpDrawable *drawable)
+GimpDrawableFilter *sg_editable_find(GimpDrawable *drawable)
 {
     g_autofree GimpDrawableFilter **filters = gimp_drawable_get_filters(drawable);
 
     for (GimpDrawableFilter **filter = filters; filter && *filter; filter++) {
-        if (gimp_drawable_filter_get_visible(*filter))
-            return TRUE;
+        g_autofree char *operation = gimp_drawable_filter_get_operation_name(*filter);
+        g_autofree char *reason = NULL;
+
+        /* Another version's operation has other properties. */
+        if (g_strcmp0(operation, SG_OPERATION_NAME) == 0 &&
+            gimp_drawable_filter_get_visible(*filter))
+            return sg_editable_check(drawable, &reason) == SG_EDITABLE_READY ? *filter : NULL;
     }
-    return FALSE;
+    return NULL;
 }
 
-static gsize count_filters(GimpDrawable *drawable)
+void sg_editable_read(GimpDrawableFilter *filter, SgSettings *settings)
+{
+    GimpDrawableFilterConfig *config = gimp_drawable_filter_get_config(filter);
+
+    /* The operation has its choices and its file as texts. */
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_PRESET));) {
+        g_autofree char *text = NULL;
+
+        if (setting->kind == SG_SETTING_NUMBER) {
+            g_object_get(config, setting->name, G_STRUCT_MEMBER_P(settings, setting->offset), NULL);
+        } else {
+            g_object_get(config, setting->name, &text, NULL);
+            sg_settings_set(settings, setting->name, text ? text : "", NULL);
+        }
+    }
+    if (settings->sigma > 0) {
+        g_clear_pointer(&settings->profile, g_free);
+        g_clear_pointer(&settings->profile_data, g_free);
+    }
+}
+
+gboolean sg_editable_is_lowest(GimpDrawable *drawable, GimpDrawableFilter *filter)
 {
     g_autofree GimpDrawableFilter **filters = gimp_drawable_get_filters(drawable);
-    return filters ? gimp_core_object_array_get_length((GObject **)filters) : 0;
+    gboolean is_below = !filter;
+
+    for (GimpDrawableFilter **other = filters; other && *other; other++) {
+        if (is_below && gimp_drawable_filter_get_visible(*other))
+            return FALSE;
+        is_below |= *other == filter;
+    }
+    return TRUE;
 }
 
-/* What was measured on the layer's own pixels does not hold on top of other filters. */
-static gboolean is_profile_to_keep(GimpDrawable *drawable, const SgSettings *settings)
+static GimpDrawableFilter *get_topmost(GimpDrawable *drawable)
 {
-    return sg_settings_have_profile(settings) ||
-           (settings->sigma == 0 && !has_visible_filters(drawable));
+    g_autofree GimpDrawableFilter **filters = gimp_drawable_get_filters(drawable);
+    return filters ? filters[0] : NULL;
 }
 
-gboolean sg_editable_add(GimpDrawable *drawable, const SgSettings *settings,
-                         const SgProfile *profile, GError **error)
+gboolean sg_editable_can_undo(GimpDrawable *drawable, GimpDrawableFilter *filter)
 {
+    g_autofree char *name = gimp_drawable_filter_get_name(filter);
+    return get_topmost(drawable) == filter && g_strcmp0(name, WHOLE_LAYER_NAME) == 0;
+}
+
+/* libgimp would send its own defaults for the blending, so that is taken from `former`, if any. */
+static void configure(GimpDrawableFilter *filter, const SgSettings *settings,
+                      GimpDrawableFilter *former)
+{
+    GimpDrawableFilterConfig *config = gimp_drawable_filter_get_config(filter);
+
+    sg_arguments_write(config, settings, SG_DECIDES_CHANGES | SG_DECIDES_PACKING);
+    g_object_set(config, "sigma", settings->sigma, "profile", "", "profile-data",
+                 settings->profile_data ? settings->profile_data : "", NULL);
+    if (former) {
+        gimp_drawable_filter_set_opacity(filter, gimp_drawable_filter_get_opacity(former));
+        gimp_drawable_filter_set_blend_mode(filter, gimp_drawable_filter_get_blend_mode(former));
+    }
+}
+
+/* On top, in place of `former` if there is one. */
+static gboolean add(GimpDrawable *drawable, const SgSettings *settings, GimpDrawableFilter *former,
+                    GError **error)
+{
+    GimpImage *image = gimp_item_get_image(GIMP_ITEM(drawable));
+    const gboolean is_whole = former || gimp_selection_is_empty(image);
+    GimpDrawableFilter *filter =
+        gimp_drawable_filter_new(drawable, SG_OPERATION_NAME, is_whole ? WHOLE_LAYER_NAME : "");
+
+    configure(filter, settings, former);
+    /* GIMP crops a filter's input to the selection's bounds (gimp_drawable_filter_sync_region()).
+     * The operation would then measure other noise, and lack the pixels around them. */
+    G_GNUC_UNUSED g_autoptr(SgSelectionLoan) loan =
+        is_whole ? sg_selection_lift(image) : sg_selection_span(drawable);
+    gimp_drawable_append_filter(drawable, filter); /* it returns no status */
+    g_autofree char *complaint = g_strdup(gimp_pdb_get_last_error(gimp_get_pdb()));
+
+    if (get_topmost(drawable) != filter) {
+        g_set_error(error, SG_ERROR, SG_ERROR_LAYER, _("GIMP did not take the filter: %s"),
+                    complaint);
+        return FALSE;
+    }
+    if (former)
+        gimp_drawable_filter_delete(former);
+    return TRUE;
+}
+
+static void change(GimpDrawable *drawable, GimpDrawableFilter *filter, const SgSettings *settings)
+{
+    g_autofree char *unique = g_uuid_string_random();
+    GimpParasite *mark =
+        gimp_parasite_new(EDIT_PARASITE, GIMP_PARASITE_PERSISTENT, strlen(unique), unique);
+
+    configure(filter, settings, filter);
+    gimp_drawable_filter_update(filter);
+    /* Only for this does GIMP count the image as changed, and ask before it is closed. */
+    gimp_item_attach_parasite(GIMP_ITEM(drawable), mark);
+    gimp_parasite_free(mark);
+}
+
+gboolean sg_editable_apply(GimpDrawable *drawable, GimpDrawableFilter *filter,
+                           const SgSettings *settings, GError **error)
+{
+    GimpImage *image = gimp_item_get_image(GIMP_ITEM(drawable));
     g_autofree char *reason = NULL;
 
     if (sg_editable_check(drawable, &reason) != SG_EDITABLE_READY) {
         g_set_error_literal(error, SG_ERROR, SG_ERROR_LAYER, reason);
         return FALSE;
     }
-    GimpDrawableFilter *filter = gimp_drawable_filter_new(drawable, SG_OPERATION_NAME, "");
-    GimpDrawableFilterConfig *config = gimp_drawable_filter_get_config(filter);
-    gsize count = count_filters(drawable);
-
-    sg_arguments_write(config, settings, SG_DECIDES_CHANGES | SG_DECIDES_PACKING);
-    g_object_set(config, "sigma", settings->sigma, NULL);
-    if (is_profile_to_keep(drawable, settings)) {
-        g_autofree char *text = sg_profile_to_text(profile);
-        g_object_set(config, "profile-data", text, NULL);
-    }
-    /* This call returns no status. */
-    gimp_drawable_append_filter(drawable, filter);
-    g_autofree char *complaint = g_strdup(gimp_pdb_get_last_error(gimp_get_pdb()));
-    if (count_filters(drawable) > count)
+    if (filter && !sg_editable_can_undo(drawable, filter)) {
+        change(drawable, filter, settings);
         return TRUE;
-    g_set_error(error, SG_ERROR, SG_ERROR_LAYER, _("GIMP did not take the filter: %s"), complaint);
-    return FALSE;
+    }
+    gimp_image_undo_group_start(image);
+    const gboolean is_added = add(drawable, settings, filter, error);
+    gimp_image_undo_group_end(image);
+    return is_added;
 }

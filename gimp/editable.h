@@ -6,20 +6,20 @@
 
 #include <libgimp/gimp.h>
 
-typedef enum {
-    SG_EDITABLE_READY,
-    SG_EDITABLE_INSTALLABLE, /* offer sg_editable_install() */
-    SG_EDITABLE_UNAVAILABLE,
-} SgEditableState;
+/* The drawable's topmost visible filter of ours, or NULL. */
+GimpDrawableFilter *sg_editable_find(GimpDrawable *drawable);
 
-/* Unless it is ready, `reason` gets a translated sentence for the user, to be freed. */
-SgEditableState sg_editable_check(GimpDrawable *drawable, char **reason);
+/* Overwrites the preset's values in `settings` with the filter's. */
+void sg_editable_read(GimpDrawableFilter *filter, SgSettings *settings);
 
-/* Copies the operation from the plug-in's folder to GEGL's user folder. From then on the reason
- * that sg_editable_check() gives is that GIMP must be restarted. */
-gboolean sg_editable_install(GError **error);
+/* Whether the drawable's own pixels are what `filter` gets, or with NULL what a new one would. */
+gboolean sg_editable_is_lowest(GimpDrawable *drawable, GimpDrawableFilter *filter);
 
-/* Adds the filter, through the selection, as one undo step. It stores the settings but for the
- * device, and unless `sigma` is given, the profile's text. Nothing is computed here. */
-gboolean sg_editable_add(GimpDrawable *drawable, const SgSettings *settings,
-                         const SgProfile *profile, GError **error);
+/* GIMP records no undo step when a plug-in changes a filter. It does when one is replaced, but that
+ * would lose a filter's selection and its place below others. */
+gboolean sg_editable_can_undo(GimpDrawable *drawable, GimpDrawableFilter *filter);
+
+/* Gives `filter` these settings, or with NULL adds one through the selection as one undo step. The
+ * device is not stored, nor a profile's path. Nothing is computed here. */
+gboolean sg_editable_apply(GimpDrawable *drawable, GimpDrawableFilter *filter,
+                           const SgSettings *settings, GError **error);

@@ -1,6 +1,6 @@
 #include "gimp/environment.h"
 
-#include <glib.h>
+#include <libgimp/gimp.h>
 
 static char *gegl_path;
 
@@ -11,6 +11,11 @@ void sg_environment_prepare(void)
     /* Buffers need no operations, and loading them is half of GEGL's start. */
     gegl_path = g_strdup(g_getenv("GEGL_PATH"));
     g_setenv("GEGL_PATH", "", TRUE);
+}
+
+char *sg_environment_get_plug_in_folder(void)
+{
+    return g_path_get_dirname(gimp_get_progname());
 }
 
 const char *sg_environment_get_gegl_path(void)

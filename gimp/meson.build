@@ -1,9 +1,13 @@
-# Needs only GEGL, and serves the operation too.
+# These need only GEGL, and serve the operation too.
 pixels_source = files('own-noise.c', 'pixels.c')
 gimp_sources = pixels_source + files(
   'apply.c',
   'arguments.c',
+  'editable-install.c',
   'editable.c',
   'environment.c',
+  'new-layer.c',
+  'remembered.c',
+  'selection.c',
   'target.c',
 )

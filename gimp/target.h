@@ -1,7 +1,15 @@
 /* Which drawables can be denoised. A script can pass anything, whatever the menu greys out. */
 #pragma once
 
+#include "base/geometry.h"
+
 #include <libgimp/gimp.h>
+
+typedef struct {
+    GimpDrawable *drawable;
+    GimpDrawableFilter *filter; /* its editable filter, if that is what is changed */
+    SgRect bounds;              /* the part of the drawable to denoise */
+} SgTarget;
 
 /* Returns the one drawable of the NULL-terminated array, or an error that says what to do. */
 GimpDrawable *sg_target_pick(GimpDrawable **drawables, GError **error);

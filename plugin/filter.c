@@ -6,9 +6,12 @@
 #include "gimp/arguments.h"
 #include "gimp/editable.h"
 #include "gimp/names.h"
+#include "gimp/new-layer.h"
+#include "gimp/own-noise.h"
 #include "gimp/pixels.h"
+#include "gimp/remembered.h"
 #include "gimp/target.h"
-#include "ui/dialog.h"
+#include "ui/filter/dialog.h"
 
 /* The preview reads the same tiles again for each move of a slider. */
 #define DIALOG_TILE_CACHE_BYTES ((guint64)128 << 20)
@@ -62,11 +65,27 @@ static void keep_device(SgDevice *device)
                                (GDestroyNotify)sg_device_free);
 }
 
+/* Into `target`, which is the drawable itself or a prepared copy. */
+static gboolean commit(GimpDrawable *target, GimpDrawable *drawable, SgRect rect, GError **error)
+{
+    GimpImage *image = gimp_item_get_image(GIMP_ITEM(drawable));
+
+    if (target == drawable)
+        return sg_apply_commit(drawable, rect, error);
+    gimp_image_undo_group_start(image);
+    gboolean is_done =
+        sg_new_layer_insert(target, drawable, error) && sg_apply_commit(target, rect, error);
+    gimp_image_undo_group_end(image);
+    return is_done;
+}
+
 static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *settings,
                         SgDevice *device, Report *report, GError **error)
 {
     gint64 start_us = g_get_monotonic_time();
 
+    if (!settings->new_layer && !sg_target_check_own_pixels(drawable, error))
+        return FALSE;
     if (!device) {
         device = sg_device_new(settings, sg_rect_area(rect), error);
         if (!device)
@@ -74,9 +93,16 @@ static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *s
         keep_device(device);
     }
     sg_apply_start_gegl();
-    if (!sg_apply_render(drawable, rect, settings, device, &report->noise, error) ||
-        !sg_device_get_status(device, &report->device, error) ||
-        !sg_apply_commit(drawable, rect, error))
+    GimpDrawable *target = settings->new_layer ? sg_new_layer_prepare(drawable, error) : drawable;
+    if (!target)
+        return FALSE;
+    if (!sg_apply_render(target, rect, settings, device, &report->noise, error) ||
+        !sg_device_get_status(device, &report->device, error)) {
+        if (target != drawable)
+            gimp_item_delete(GIMP_ITEM(target));
+        return FALSE;
+    }
+    if (!commit(target, drawable, rect, error))
         return FALSE;
     gimp_displays_flush();
     report->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
@@ -85,16 +111,27 @@ static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *s
     return TRUE;
 }
 
-static gboolean add_editable(GimpDrawable *drawable, const SgSettings *settings,
-                             const SgHandover *handover, Report *report, GError **error)
+/* The filter holds the noise as text, since a file may go. What is measured on the layer's own
+ * pixels does not hold on top of other filters. */
+static gboolean keep_editable(const SgTarget *target, SgSettings *settings,
+                              const SgHandover *handover, Report *report, GError **error)
 {
     g_auto(SgSource) source;
     SgProfile profile = handover->profile;
+    g_autofree char *text = NULL;
 
     sg_apply_start_gegl();
-    if (!sg_source_open(&source, gimp_drawable_get_buffer(drawable), error) ||
-        (!handover->has_profile && !sg_profile_obtain(&profile, settings, &source.layer, error)) ||
-        !sg_editable_add(drawable, settings, &profile, error))
+    if (!sg_source_open(&source, gimp_drawable_get_buffer(target->drawable), error) ||
+        (!handover->has_profile && !sg_profile_obtain(&profile, settings, &source.layer, error)))
+        return FALSE;
+    if (settings->profile_data && *settings->profile_data)
+        text = g_strdup(settings->profile_data);
+    else if (sg_settings_have_profile(settings))
+        text = sg_profile_to_text(&profile);
+    else if (settings->sigma == 0 && sg_editable_is_lowest(target->drawable, target->filter))
+        text = sg_own_noise_to_text(&profile, SG_NOISE_OF_LAYER, &source.layer);
+    g_set_str(&settings->profile_data, text);
+    if (!sg_editable_apply(target->drawable, target->filter, settings, error))
         return FALSE;
     gimp_displays_flush();
     report->noise =
@@ -103,13 +140,20 @@ static gboolean add_editable(GimpDrawable *drawable, const SgSettings *settings,
 }
 
 static gboolean ask_user(GimpProcedure *procedure, GimpProcedureConfig *config,
-                         GimpDrawable *drawable, SgRect rect, SgHandover *handover, GError **error)
+                         const SgTarget *target, SgHandover *handover, GError **error)
 {
-    sg_apply_start_gegl();
     g_object_set(gegl_config(), "tile-cache-size", DIALOG_TILE_CACHE_BYTES, NULL);
-    gboolean is_confirmed = sg_dialog_run(procedure, config, drawable, rect, handover, error);
+    gboolean is_confirmed = sg_dialog_run(procedure, config, target, handover, error);
     keep_device(handover->device);
     return is_confirmed;
+}
+
+/* A filter that is there keeps its own selection. FALSE if the selection misses the drawable. */
+static gboolean find_bounds(SgTarget *target)
+{
+    target->bounds = (SgRect){0, 0, gimp_drawable_get_width(target->drawable),
+                              gimp_drawable_get_height(target->drawable)};
+    return target->filter || sg_apply_get_rect(target->drawable, &target->bounds);
 }
 
 static gboolean filter(GimpProcedure *procedure, GimpRunMode run_mode, GimpDrawable *drawable,
@@ -117,32 +161,46 @@ static gboolean filter(GimpProcedure *procedure, GimpRunMode run_mode, GimpDrawa
 {
     g_auto(SgSettings) settings;
     SgHandover handover = {0};
-    SgRect rect;
+    SgTarget target = {.drawable = drawable};
 
     sg_settings_init(&settings);
-    if (run_mode == GIMP_RUN_INTERACTIVE && sg_apply_get_rect(drawable, &rect) &&
-        !ask_user(procedure, config, drawable, rect, &handover, error))
+    /* A script gets just what it asks for. */
+    if (run_mode != GIMP_RUN_NONINTERACTIVE) {
+        sg_apply_start_gegl();
+        target.filter = sg_editable_find(drawable);
+        sg_remembered_adapt(config, &target, run_mode);
+    }
+    if (run_mode == GIMP_RUN_INTERACTIVE && find_bounds(&target) &&
+        !ask_user(procedure, config, &target, &handover, error))
         return FALSE;
 
-    /* Only now, since the selection can change while the dialog is open. As with GIMP's own
-     * filters a miss is no error, so a script can go through every layer. */
-    if (!sg_apply_get_rect(drawable, &rect)) {
+    /* Only now, since the filter and the selection can change while the dialog is open. As with
+     * GIMP's own filters a miss is no error, so a script can go through every layer. */
+    const gboolean is_editing = target.filter != NULL;
+    if (is_editing)
+        target.filter = sg_editable_find(drawable);
+    if (!find_bounds(&target)) {
         if (run_mode != GIMP_RUN_NONINTERACTIVE)
             gimp_message(_("The selection misses the layer, so nothing was denoised. "
                            "Select > None denoises all of it."));
         return TRUE;
     }
+    if (is_editing)
+        g_object_set(config, "new-layer", FALSE, "keep-editable", TRUE, NULL);
     if (!sg_arguments_read(config, &settings, SG_IN_FILTER, error))
         return FALSE;
-    if (settings.keep_editable)
-        return add_editable(drawable, &settings, &handover, report, error);
-    if (!sg_target_check_own_pixels(drawable, error))
+    if (settings.keep_editable && settings.new_layer) {
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_SETTING,
+                            _("Both keep-editable and new-layer are set. Choose one of them."));
         return FALSE;
+    }
+    if (settings.keep_editable)
+        return keep_editable(&target, &settings, &handover, report, error);
     if (handover.has_profile && settings.sigma == 0) {
         g_free(settings.profile_data);
         settings.profile_data = sg_profile_to_text(&handover.profile);
     }
-    return denoise(drawable, rect, &settings, handover.device, report, error);
+    return denoise(drawable, target.bounds, &settings, handover.device, report, error);
 }
 
 static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode run_mode,
@@ -176,7 +234,7 @@ GimpProcedure *sg_filter_new(GimpPlugIn *plug_in)
         procedure, _("Measure the noise of a photo and remove it"),
         "Denoises one RGB or gray layer, mask or channel at its own precision, inside the "
         "selection. Runs on an NVIDIA card where there is one, and otherwise on the CPU.",
-        NULL);
+        SG_FILTER_NAME);
     gimp_procedure_set_attribution(procedure, "The Stillgrain project", "GPL-3.0-or-later", "2026");
     sg_arguments_declare(procedure, SG_IN_FILTER);
     report_declare(procedure);

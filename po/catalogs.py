@@ -28,10 +28,10 @@ SOURCE_FOLDERS = [
 ]
 # Without line numbers, the files change only when the text does.
 LAYOUT = ["--add-location=file", "--width=100"]
-# Each dialog's sources, and the labels there or in the settings that it does not show.
+# Each dialog's folders in ui/, and the labels there or in the settings that it does not show.
 NOT_IN_DIALOGS = {
-    "ui/*.c": {"Noise pro_file"},
-    "ui/batch/*.c": {"Keep _editable", "_Stop", "_Close"},
+    "filter canvas controls": {"Noise pro_file"},
+    "batch": {"Keep _editable", "New _layer", "_Stop", "_Close"},
 }
 KEYWORDS = ["_", "N_", "C_:1c,2", "NC_:1c,2", "g_dngettext:2,3"]
 
@@ -87,7 +87,8 @@ def mnemonic_of(label: str) -> str:
 
 def check_mnemonics(translations: gettext.NullTranslations, dialog: str) -> bool:
     """Two labels of a dialog may share a mnemonic only if they do in English."""
-    sources = [*TOP.glob(dialog), TOP / "engine/settings/settings.c"]
+    sources = [file for folder in dialog.split() for file in TOP.glob(f"ui/{folder}/*.c")]
+    sources += [TOP / "engine/settings/settings.c"]
     text = "".join(file.read_text("utf-8") for file in sources)
     labels = sorted(set(re.findall(r'_\("([^"]*_[^"]*)"\)', text)) - NOT_IN_DIALOGS[dialog])
     clashes = [

@@ -1,5 +1,8 @@
 #include "ui/widgets.h"
 
+#include <libgimp/gimp.h>
+#include <libgimp/gimpui.h>
+
 #define PARAGRAPH_LEAST_CHARACTERS 20
 
 /* In GIMP's dark theme, a button that is down looks almost like one that is up. */
@@ -52,6 +55,14 @@ GtkWidget *sg_paragraph_new(void)
     return g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign",
                         0.0, "width-chars", PARAGRAPH_LEAST_CHARACTERS, "max-width-chars",
                         PARAGRAPH_LEAST_CHARACTERS, NULL);
+}
+
+GtkWidget *sg_remark_new(void)
+{
+    GtkWidget *label = sg_paragraph_new();
+
+    gimp_label_set_attributes(GTK_LABEL(label), PANGO_ATTR_SCALE, PANGO_SCALE_SMALL, -1);
+    return label;
 }
 
 GtkWidget *sg_box_new(GtkOrientation orientation, int spacing, ...)

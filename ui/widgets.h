@@ -16,6 +16,8 @@ GtkWidget *sg_on_click(GtkWidget *button, GCallback action, gpointer data);
 
 /* Plain text that wraps instead of widening the window. */
 GtkWidget *sg_paragraph_new(void);
+/* The same in small type. */
+GtkWidget *sg_remark_new(void);
 
 /* A box with the widgets of the NULL-terminated list. In a row, those that expand share the room.
  */

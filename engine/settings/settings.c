@@ -6,10 +6,10 @@
 #include <string.h>
 
 static const SgChoice methods[] = {
-    {"adaptive", SG_METHOD_ADAPTIVE, N_("Adaptive network")},
-    {"bm3d", SG_METHOD_BM3D, "BM3D"},
-    {"nlm", SG_METHOD_NLM, N_("Non-local means")},
-    {"dncnn", SG_METHOD_DNCNN, "DnCNN"},
+    {"adaptive", SG_METHOD_ADAPTIVE, N_("Adaptive: for any photo")},
+    {"bm3d", SG_METHOD_BM3D, N_("BM3D: invents no detail")},
+    {"nlm", SG_METHOD_NLM, N_("Non-local means: smooth skies")},
+    {"dncnn", SG_METHOD_DNCNN, N_("DnCNN: plain white noise")},
     {NULL, 0, NULL},
 };
 
@@ -26,8 +26,9 @@ const SgSetting sg_setting_table[] = {
     {.name = "method",
      .label = N_("_Method"),
      .help =
-         N_("How noise is told from detail. The adaptive network suits almost everything; BM3D and "
-            "non-local means cannot invent any detail; DnCNN is slow without a graphics card"),
+         N_("Adaptive suits photos, scans and night skies. BM3D invents no detail, as evidence and "
+            "measurements need. Nor does non-local means, which gives smoother skies but less "
+            "texture. DnCNN is for plain white noise, and is slow without a graphics card"),
      .kind = SG_SETTING_CHOICE,
      .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE,
      .offset = offsetof(SgSettings, method),
@@ -108,7 +109,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "no",
      .choices = answers},
     {.name = "sharpen",
-     .label = N_("Shar_pen"),
+     .label = N_("_Sharpen"),
      .help = N_("How much fine contrast to restore to edges, fur and hair, in percent. Even areas "
                 "stay smooth, and edges get no halos"),
      .kind = SG_SETTING_NUMBER,
@@ -117,7 +118,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "0",
      .maximum = 100},
     {.name = "shadows",
-     .label = N_("S_hadows"),
+     .label = N_("Shadows"),
      .help = N_("How strongly the dark tones are denoised, in percent of the middle tones. 0 "
                 "leaves them as they are"),
      .kind = SG_SETTING_NUMBER,
@@ -126,7 +127,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "100",
      .maximum = 300},
     {.name = "highlights",
-     .label = N_("High_lights"),
+     .label = N_("Highlights"),
      .help = N_("How strongly the bright tones are denoised, in percent of the middle tones. 0 "
                 "leaves them as they are"),
      .kind = SG_SETTING_NUMBER,
@@ -135,7 +136,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "100",
      .maximum = 300},
     {.name = "coarse",
-     .label = N_("Large _blotches"),
+     .label = N_("Large blotches"),
      .help = N_("How strongly large blotches are removed, in percent of fine noise. Less keeps "
                 "soft shading, and more smooths a mottled sky"),
      .kind = SG_SETTING_NUMBER,
@@ -144,7 +145,7 @@ const SgSetting sg_setting_table[] = {
      .default_text = "100",
      .maximum = 300},
     {.name = "new-layer",
-     .label = N_("Ne_w layer"),
+     .label = N_("New _layer"),
      .help = N_("Put the result on a new layer above this one, and leave this one as it is"),
      .kind = SG_SETTING_SWITCH,
      .scope = SG_IN_FILTER,

@@ -35,6 +35,14 @@ def procedure():
     return Gimp.get_pdb().lookup_procedure("plug-in-stillgrain")
 
 
+def run_script_fu(script):
+    evaluate = Gimp.get_pdb().lookup_procedure("plug-in-script-fu-eval")
+    config = evaluate.create_config()
+    config.set_property("run-mode", Gimp.RunMode.NONINTERACTIVE)
+    config.set_property("script", script)
+    return evaluate.run(config).index(0)
+
+
 def format_name(drawable):
     return Babl.get_name(drawable.get_format())
 

@@ -9,7 +9,9 @@ TOP = Path(__file__).resolve().parents[2]
 # From the top down. A folder may include itself and those on later lines, but not its neighbours.
 LAYERS = [
     ["plugin", "command"],
-    ["ui/batch"],
+    ["ui/batch", "ui/filter"],
+    ["ui/canvas", "ui/controls"],
+    ["ui/editor"],
     ["ui"],
     ["ui/preview", "batch", "operation"],
     ["batch/picture"],

@@ -2,9 +2,11 @@
 
 import os
 import re
+import tempfile
 from pathlib import Path
 
 import numpy as np
+from gi.repository import Gio
 from harness import FilterTest, Gimp, read
 from pictures import LEVEL
 
@@ -58,6 +60,16 @@ class Log:
 class OperationTest(FilterTest):
     def assert_within_a_level(self, actual, expected):
         np.testing.assert_allclose(actual, expected, rtol=0, atol=1.001 * LEVEL)
+
+    def load(self, path):
+        image = Gimp.file_load(Gimp.RunMode.NONINTERACTIVE, Gio.File.new_for_path(str(path)))
+        self.addCleanup(image.delete)
+        return image
+
+    def reopen(self, image):
+        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "photo.xcf")
+        Gimp.file_save(Gimp.RunMode.NONINTERACTIVE, image, Gio.File.new_for_path(str(path)))
+        return self.load(path)
 
     def keep_editable(self, layer, **settings):
         self.denoise(layer, keep_editable=True, **settings)

@@ -1,11 +1,8 @@
 """The operation on layers in GIMP, and "Keep editable" from a script."""
 
 import json
-import tempfile
-from pathlib import Path
 
 import numpy as np
-from gi.repository import Gio
 from harness import METHODS, U8, Gimp, read
 from operation.filters import Log, OperationTest, add_filter, canvas, change, settings_of
 from operation.make_fixture import FIXTURES, layer_psnr_db
@@ -47,6 +44,36 @@ class SamePixels(OperationTest):
         add_filter(layer, "gegl:exposure")
         self.keep_editable(layer, sigma=15)
         self.assert_within_a_level(canvas(layer.get_image()), self.denoised(NOISY, sigma=15))
+
+    def test_selection(self):
+        for precision in U8, Gimp.Precision.FLOAT_NON_LINEAR:
+            with self.subTest(precision=precision):
+                layer, other = (self.new_layer(NOISY, precision) for _ in range(2))
+                image = layer.get_image()
+                for one in image, other.get_image():
+                    one.select_rectangle(Gimp.ChannelOps.REPLACE, 37, 21, 70, 55)
+                self.keep_editable(layer, method="bm3d")
+                self.denoise(other, method="bm3d")
+                self.assertEqual(Gimp.Selection.bounds(image)[2:], (37, 21, 107, 76))
+                self.assert_within_a_level(canvas(image), canvas(other.get_image()))
+                self.assert_within_a_level(canvas(self.reopen(image)), canvas(other.get_image()))
+
+    def test_stored_noise_serves_only_its_picture(self):
+        """GIMP's own dialog hands a filter's properties on to the next photo."""
+        layer = self.new_layer(NOISY)
+        text = settings_of(self.keep_editable(layer))["profile-data"]
+        following = self.new_layer(add_noise(CLEAN, 4, seed=2))
+        add_filter(following, profile_data=text)
+        self.assert_within_a_level(
+            canvas(following.get_image()), self.denoised(add_noise(CLEAN, 4, seed=2))
+        )
+
+        log = Log()
+        layer.get_image().crop(140, 70, 7, 13)
+        self.assertGreater(
+            gain_db(*(p[13:83, 7:147] for p in [CLEAN, NOISY]), canvas(layer.get_image())), 4
+        )
+        self.assertEqual(log.measurements(), 0)
 
     def test_by_itself_it_measures_once(self):
         layer, log = self.new_layer(WIDE), Log()
@@ -115,20 +142,10 @@ class Editing(OperationTest):
 
 
 class Files(OperationTest):
-    def load(self, path):
-        image = Gimp.file_load(Gimp.RunMode.NONINTERACTIVE, Gio.File.new_for_path(str(path)))
-        self.addCleanup(image.delete)
-        return image
-
     def test_saved_and_opened(self):
         layer = self.new_layer(NOISY)
         stored = settings_of(self.keep_editable(layer, method="bm3d", luminance=80))
-        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "photo.xcf")
-        Gimp.file_save(
-            Gimp.RunMode.NONINTERACTIVE, layer.get_image(), Gio.File.new_for_path(str(path))
-        )
-
-        log, image = Log(), self.load(path)
+        log, image = Log(), self.reopen(layer.get_image())
         self.assertEqual(settings_of(image.get_layers()[0].get_filters()[0]), stored)
         np.testing.assert_array_equal(canvas(image), canvas(layer.get_image()))
         self.assertEqual(log.measurements(), 0)

@@ -5,6 +5,7 @@ plugin_tests = {
     'plugin.test_selection',
     'plugin.test_refusals',
     'plugin.test_arguments',
+    'plugin.test_new_layer',
   ],
   'fallback': ['outside', 'plugin.test_fallback'],
   'memory': ['outside', 'plugin.test_memory'],

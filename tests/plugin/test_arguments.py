@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from gi.repository import Gio
-from harness import FilterTest, Gimp, procedure
+from harness import FilterTest, Gimp, procedure, read, run_script_fu
 from pictures import add_noise, gain_db, scene
 
 CLEAN = scene(256, 192)
@@ -40,15 +40,28 @@ class Arguments(FilterTest):
 
     def test_public_names_keep_their_places(self):
         arguments = "run-mode image drawables method luminance color grain sigma quality device"
+        later = "sharpen shadows highlights coarse new-layer"
         self.assertEqual(
             [argument.name for argument in procedure().get_arguments()],
-            [*arguments.split(), "profile", "profile-data", "keep-editable"],
+            [*arguments.split(), "profile", "profile-data", "keep-editable", *later.split()],
         )
         self.assertEqual(
             [value.name for value in procedure().get_return_values()],
             ["device-name", "device-note", "luminance-noise", "color-noise", "seconds"],
         )
         self.assertEqual(procedure().get_menu_paths(), ["<Image>/Filters/Enhance"])
+
+    def test_the_released_arguments_by_position(self):
+        layer, twin = self.new_layer(NOISY), self.new_layer(NOISY)
+        status = run_script_fu(
+            f"(plug-in-stillgrain RUN-NONINTERACTIVE {layer.get_image().get_id()} "
+            f'(vector {layer.get_id()}) "nlm" 80 120 10 7.5 "fast" "cpu" "" "" FALSE)'
+        )
+        self.assertEqual(status, Gimp.PDBStatusType.SUCCESS, Gimp.get_pdb().get_last_error())
+        self.denoise(
+            twin, method="nlm", luminance=80, color=120, grain=10, sigma=7.5, quality="fast"
+        )
+        np.testing.assert_array_equal(read(layer), read(twin))
 
     def test_defaults(self):
         stated = self.denoised(

@@ -12,6 +12,7 @@ import numpy as np
 from harness import FilterTest, Gegl, Gimp, procedure
 from pictures import add_noise, scene
 
+IS_FULL = os.environ.get("STILLGRAIN_FULL") == "1"
 PATIENCE_SECONDS = 90
 PRESETS = Path.home() / ".config/stillgrain/presets"
 LUMINANCE_NOISE = 3  # its place among the return values
@@ -148,10 +149,12 @@ class Dialog:
         finally:
             xdotool("keyup", "space")
 
-    def save_preset(self, name, mnemonic="alt+p"):
+    def save_preset(self, name, mnemonic="alt+p", flips_noise=False):
         self.press(mnemonic, "Tab", "space")
         time.sleep(POPOVER_SECONDS)
         self.type(name)
+        if flips_noise:
+            self.press("Tab", "Tab", "space", "shift+Tab")
         self.press("Return")
 
     def close(self, key):
@@ -201,6 +204,10 @@ class DialogTest(FilterTest):
         dialog.close(key)
         values = self.call_in_progress.result(PATIENCE_SECONDS)
         return [values.index(i) for i in range(values.length())]
+
+    def repeat(self, layer):
+        """As Filters > Repeat. Returns the luminance noise."""
+        return start_call(layer, Gimp.RunMode.WITH_LAST_VALS).result().index(LUMINANCE_NOISE)
 
     def show(self, image):
         display = Gimp.Display.new(image)

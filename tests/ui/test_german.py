@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from gi.repository import Gio
-from harness import U8, Gimp, read
+from harness import U8, Gimp, read, run_script_fu
 from pictures import add_noise, scene
 from ui.driver import (
     LUMINANCE_NOISE,
     PRESETS,
     DialogTest,
     screenshot,
-    start_call,
     start_window_manager,
 )
 
@@ -34,14 +33,6 @@ REPEAT_ON_FILES = """
 
 def xcf(index):
     return Gio.File.new_for_path(str(Path.home() / f"{index}.xcf"))
-
-
-def run_script_fu(script):
-    evaluate = Gimp.get_pdb().lookup_procedure("plug-in-script-fu-eval")
-    config = evaluate.create_config()
-    config.set_property("run-mode", Gimp.RunMode.NONINTERACTIVE)
-    config.set_property("script", script)
-    return evaluate.run(config).index(0)
 
 
 def repeat_in_c_locale(files):
@@ -67,8 +58,7 @@ class German(DialogTest):
         screenshot("german")
         self.assertAlmostEqual(self.finish(dialog, "alt+o")[LUMINANCE_NOISE], 0.5, places=6)
         self.assertIn("\nsigma=0.5\n", (PRESETS / "Fein.preset").read_text())
-        repeated = start_call(self.faint_noise(3, U8), Gimp.RunMode.WITH_LAST_VALS).result()
-        self.assertAlmostEqual(repeated.index(LUMINANCE_NOISE), 0.5, places=6)
+        self.assertAlmostEqual(self.repeat(self.faint_noise(3, U8)), 0.5, places=6)
 
         layers = [self.faint_noise(*format) for format in FORMATS]
         for index, layer in enumerate(layers):

@@ -14,6 +14,8 @@ from ui.driver import (
 )
 
 setUpModule = start_window_manager
+LUMINANCE_SLIDER = (1000, -20)
+NOISE_MAP_BUTTON = (400, -85)
 
 
 def halve(picture):
@@ -117,7 +119,9 @@ class Preview(DialogTest):
         dialog.click(100, 100)
         corner = dialog.find_corner(original, levels=1)
         dialog.wait_until_it_shows(dialog.crop(result, corner), levels=2)
-        dialog.press("1")
+        dialog.click(*LUMINANCE_SLIDER)
+        dialog.point(100, 100)
+        dialog.press("1")  # is no digit for that slider
         dialog.find_corner(full_size)
         self.finish(dialog, "Escape")
 
@@ -129,6 +133,18 @@ class Preview(DialogTest):
         dialog.click(10, dialog.PATCH_HEIGHT)
         self.finish(dialog)
         np.testing.assert_array_equal(as_shown(layer), expected)
+
+    def test_noise_map(self):
+        dialog = self.open(self.new_layer(uneven_photo()))
+        dialog.click(*NOISE_MAP_BUTTON)
+
+        def is_blue_then_orange():
+            warmth = dialog.grab()[200:400] @ [1, 0, -1]
+            return warmth[:, 150:350].max() < -40 and warmth[:, 530:730].min() > 40
+
+        wait_for("the map", is_blue_then_orange)
+        screenshot("noise-map")
+        self.finish(dialog, "Escape")
 
     def test_stretch_is_for_the_display_only(self):
         sky = add_noise(scene(1000, 640) / 500, 0.03)

@@ -5,6 +5,11 @@
 
 #define SG_MIN_AREA_PX 48
 
-/* Measures inside one rectangle. Fails if that is too small, or holds no noise. */
-gboolean sg_noise_measure_area(SgProfile *profile, const SgLayer *layer, SgRect area,
-                               GError **error);
+typedef struct {
+    SgRect rect;
+    SgProfile profile;
+    gboolean is_even; /* it shows nothing but a smooth slope and that noise */
+} SgArea;
+
+/* Measures inside `area->rect`. Fails if that is too small, or holds no noise. */
+gboolean sg_noise_measure_area(SgArea *area, const SgLayer *layer, GError **error);

@@ -1,7 +1,6 @@
 #include "ui/preview/preview.h"
 
 #include "engine/engine.h"
-#include "ui/preview/noise.h"
 #include "ui/preview/order.h"
 #include "ui/preview/pace.h"
 
@@ -13,7 +12,7 @@
 /* All that the worker's thread touches. Between a task's start and its end, only it does. */
 typedef struct {
     SgDevice *device;
-    SgRect area;
+    SgArea area;
     SgRegionJob region;
     SgProfile profile;
     SgDeviceStatus status;
@@ -32,7 +31,7 @@ struct SgPreview {
 
     SgSettings settings;
     SgProfile given, measured, localized; /* the last is the first, fitted to this layer */
-    gboolean is_measured, needs_new_device;
+    gboolean needs_new_device;
     guint device_count; /* 0 before the first settings */
     SgRecipe recipes[SG_METHOD_COUNT];
     SgPace paces[SG_METHOD_COUNT][QUALITY_COUNT];
@@ -105,7 +104,7 @@ static void run_measuring(SgWorker *worker, gpointer data)
 static void run_area(SgWorker *worker, gpointer data)
 {
     Desk *desk = &((SgPreview *)data)->desk;
-    sg_noise_measure_area(&desk->profile, sg_worker_get_layer(worker), desk->area, &desk->error);
+    sg_noise_measure_area(&desk->area, sg_worker_get_layer(worker), &desk->error);
 }
 
 static void ask_device(Desk *desk)
@@ -154,7 +153,7 @@ static void end_measuring(gboolean is_cancelled, gpointer data)
 {
     SgPreview *preview = data;
 
-    preview->is_measured = !is_cancelled && !preview->desk.error;
+    preview->state.measured = is_cancelled || preview->desk.error ? NULL : &preview->measured;
     preview->measured = preview->desk.profile;
     end_task(is_cancelled, preview);
 }
@@ -163,11 +162,11 @@ static void end_area(gboolean is_cancelled, gpointer data)
 {
     SgPreview *preview = data;
     g_autoptr(GError) error = g_steal_pointer(&preview->desk.error);
-    SgProfile profile = preview->desk.profile;
+    SgArea area = preview->desk.area;
 
     end_task(is_cancelled, preview);
     if (!is_cancelled)
-        preview->listener.on_area(error ? NULL : &profile, error, preview->listener.user_data);
+        preview->listener.on_area(error ? NULL : &area, error, preview->listener.user_data);
 }
 
 static void end_starting(gboolean is_cancelled, gpointer data)
@@ -249,7 +248,7 @@ static void start_preparing(SgPreview *preview)
     }
     if (preview->has_area) {
         preview->has_area = FALSE;
-        desk->area = preview->area_to_measure;
+        desk->area.rect = preview->area_to_measure;
         sg_worker_start(preview->worker, (SgTask){run_area, end_area, preview});
     } else if (!state->error && !state->profile) {
         sg_worker_start(preview->worker, (SgTask){run_measuring, end_measuring, preview});
@@ -272,7 +271,7 @@ static const SgProfile *find_profile(SgPreview *preview)
 {
     if (preview->settings.sigma > 0)
         return &preview->given;
-    if (!preview->is_measured)
+    if (!preview->state.measured)
         return NULL;
     if (!sg_settings_have_profile(&preview->settings))
         return &preview->measured;

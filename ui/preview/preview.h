@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 #include "ui/preview/cell.h"
+#include "ui/preview/noise.h"
 
 #define SG_METHOD_COUNT (SG_METHOD_DNCNN + 1)
 
@@ -13,17 +14,18 @@ typedef struct {
     /* The state has changed, or cells are finished. */
     void (*on_change)(gpointer user_data);
     /* Answers sg_preview_measure_area(), with one of the two. */
-    void (*on_area)(const SgProfile *profile, const GError *error, gpointer user_data);
+    void (*on_area)(const SgArea *area, const GError *error, gpointer user_data);
     gpointer user_data;
 } SgPreviewListener;
 
 typedef struct {
-    const SgProfile *profile; /* NULL while the noise is measured, and after an error */
-    SgDeviceStatus device;    /* its name is NULL while it starts */
-    GArray *devices;          /* SgDeviceEntry; NULL until they are known */
-    GError *error;            /* nothing is computed until the settings change */
-    double progress;          /* the finished share of the view */
-    double expected_seconds;  /* for the whole subject; 0 while unknown */
+    const SgProfile *profile;  /* NULL while the noise is measured, and after an error */
+    const SgProfile *measured; /* the layer's own, whichever is in use; NULL until it is needed */
+    SgDeviceStatus device;     /* its name is NULL while it starts */
+    GArray *devices;           /* SgDeviceEntry; NULL until they are known */
+    GError *error;             /* nothing is computed until the settings change */
+    double progress;           /* the finished share of the view */
+    double expected_seconds;   /* for the whole subject; 0 while unknown */
     guint finished_jobs;
 } SgPreviewState;
 

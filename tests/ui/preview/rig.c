@@ -13,14 +13,14 @@ static void on_change(gpointer data)
     g_assert_true(g_thread_self() == ((Rig *)data)->owner);
 }
 
-static void on_area(const SgProfile *profile, const GError *error, gpointer data)
+static void on_area(const SgArea *area, const GError *error, gpointer data)
 {
     Rig *rig = data;
 
     rig->has_area = TRUE;
     g_clear_error(&rig->area_error);
-    if (profile)
-        rig->area_profile = *profile;
+    if (area)
+        rig->area = *area;
     else
         rig->area_error = g_error_copy(error);
 }

@@ -15,7 +15,7 @@ typedef struct {
     const SgPreviewState *state;
 
     gboolean has_area; /* the answer to sg_preview_measure_area() */
-    SgProfile area_profile;
+    SgArea area;
     GError *area_error;
 } Rig;
 

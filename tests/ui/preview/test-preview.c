@@ -135,16 +135,32 @@ static void test_area(void)
     g_autoptr(Rig) rig = rig_new(noisy, QUICK);
 
     measure_area(rig, (SgRect){0, 0, 200, 200});
-    assert_between(sg_profile_luminance_noise(&rig->area_profile), 4, 6);
-    assert_between(sg_profile_grain_px(&rig->area_profile), 0.9, 1.2);
+    assert_between(sg_profile_luminance_noise(&rig->area.profile), 4, 6);
+    assert_between(sg_profile_grain_px(&rig->area.profile), 0.9, 1.2);
     measure_area(rig, (SgRect){300, 100, SG_MIN_AREA_PX, SG_MIN_AREA_PX});
-    assert_between(sg_profile_luminance_noise(&rig->area_profile), 20, 30);
+    assert_between(sg_profile_luminance_noise(&rig->area.profile), 20, 30);
 
     measure_area(rig, (SgRect){400, 0, 200, 200});
     assert_refusal(g_steal_pointer(&rig->area_error), SG_ERROR_PROFILE, "too small");
     measure_area(rig, (SgRect){0, 200, 100, 100});
     assert_refusal(g_steal_pointer(&rig->area_error), SG_ERROR_PROFILE, "no noise");
     g_assert_no_error(rig->state->error);
+}
+
+static void test_area_verdict(void)
+{
+    g_autoptr(Picture) picture = picture_new(200, 100, 3, FALSE);
+
+    picture_fill(picture, picture_bounds(picture), 0.7F);
+    for (int x = 110; x < picture->width; x += 30)
+        picture_fill(picture, (SgRect){x, 0, 2, picture->height}, 0.55F); /* as between teeth */
+    picture_add_noise(picture, picture_bounds(picture), 5 * LEVEL, 1);
+    g_autoptr(Rig) rig = rig_new(picture, QUICK);
+
+    measure_area(rig, (SgRect){0, 0, 100, 100});
+    g_assert_true(rig->area.is_even);
+    measure_area(rig, (SgRect){100, 0, 100, 100});
+    g_assert_false(rig->area.is_even);
 }
 
 /* White noise under a Gaussian blur of 1 px has specks 4 sqrt(ln 2) px wide. */
@@ -188,6 +204,7 @@ int main(int argc, char **argv)
     g_test_add_func("/preview/only-the-selection", test_only_the_selection_is_computed);
     g_test_add_func("/preview/order", test_order);
     g_test_add_func("/preview/area", test_area);
+    g_test_add_func("/preview/area-verdict", test_area_verdict);
     g_test_add_func("/preview/grain-size", test_grain_size);
     g_test_add_func("/preview/survey", test_survey_finds_detail_with_noise);
     return g_test_run();
