@@ -34,6 +34,15 @@ GtkWidget *sg_button_new(GType type, const char *mnemonic_label, const char *too
     return button;
 }
 
+GtkWidget *sg_radio_button_new(GtkWidget *group, const char *mnemonic_label, const char *tooltip)
+{
+    GtkWidget *button = sg_button_new(GTK_TYPE_RADIO_BUTTON, mnemonic_label, tooltip);
+
+    g_object_set(button, "draw-indicator", FALSE, "group", group, NULL);
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_bin_get_child(GTK_BIN(button))), PANGO_ELLIPSIZE_END);
+    return button;
+}
+
 GtkWidget *sg_on_click(GtkWidget *button, GCallback action, gpointer data)
 {
     g_signal_connect_swapped(button, "clicked", action, data);

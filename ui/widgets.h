@@ -8,6 +8,9 @@
 
 /* A click or a mnemonic leaves the focus where it was, so that Space still shows the original. */
 GtkWidget *sg_button_new(GType type, const char *mnemonic_label, const char *tooltip);
+/* One of a linked row, of which one is down. On a narrow screen its label is shortened. `group` is
+ * the row's first, or NULL for that one. */
+GtkWidget *sg_radio_button_new(GtkWidget *group, const char *mnemonic_label, const char *tooltip);
 /* Screen readers call it by its tooltip. */
 GtkWidget *sg_icon_button_new(GType type, const char *icon, const char *tooltip);
 

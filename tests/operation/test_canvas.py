@@ -1,12 +1,12 @@
 """The operation behind GIMP's real canvas and its own filter dialog."""
 
-import os
 import time
 
 from harness import Gimp
 from operation.filters import Log, OperationTest, canvas, settings_of
 from pictures import add_noise, scene
 from ui.driver import (
+    IS_FULL,
     Dialog,
     activate,
     find_window,
@@ -17,7 +17,7 @@ from ui.driver import (
     xdotool,
 )
 
-WIDTH, HEIGHT = (6000, 4000) if os.environ.get("STILLGRAIN_FULL") == "1" else (1900, 1300)
+WIDTH, HEIGHT = (6000, 4000) if IS_FULL else (1900, 1300)
 
 
 def setUpModule():

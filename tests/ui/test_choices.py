@@ -111,6 +111,32 @@ class Choices(DialogTest):
         self.finish(dialog, "alt+o")
         np.testing.assert_array_equal(as_shown(layer), expected)
 
+    @unittest.skipUnless(IS_FULL, "only with STILLGRAIN_FULL=1")
+    def test_a_remark_tells_of_no_even_area(self):
+        def find_plot(layer):
+            """The remark moves it down."""
+            dialog = self.open(layer)
+            orange_rows = wait_for(
+                "the plot",
+                lambda: np.flatnonzero(
+                    (dialog.grab()[:, 900:] @ [1, 0, -1] > 150).any(axis=1)
+                ).tolist(),
+            )
+            screenshot("no-even-area")
+            self.finish(dialog, "Escape")
+            return orange_rows[-1]
+
+        dice = np.random.default_rng(1)
+        gravel, (y, x) = np.full((192, 256), 0.3), np.mgrid[:192, :256]
+        for left, top, radius, gray in dice.uniform(
+            [0, 0, 1.5, 0.35], [256, 192, 4, 0.65], (8000, 4)
+        ):
+            near = np.s_[max(int(top) - 4, 0) : int(top) + 5, max(int(left) - 4, 0) : int(left) + 5]
+            is_stone = np.hypot(x[near] - left, y[near] - top) < radius
+            gravel[near] = np.where(is_stone, gray - 0.08 * (x[near] - left) / radius, gravel[near])
+        plain = find_plot(self.small_layer())
+        self.assertGreater(find_plot(self.new_layer(gravel[..., None] * [1.1, 1, 0.8])), plain + 10)
+
     def test_damaged_profile_changes_nothing(self):
         path = Path.home() / "newer.profile"
         path.write_text("[Stillgrain Noise Profile]\nversion=2\n")

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define LEAST_WIDTH 420
-#define LEAST_HEIGHT 300
+#define LEAST_HEIGHT 200
 /* What is not rendered in this time waits for the next frame, after any input. */
 #define RENDER_US 25000
 #define OVERVIEW_RENDER_US 8000

@@ -61,9 +61,9 @@ static void update(gpointer data)
 
 static GtkWidget *choice_new(Row *row, const char *label, const char *tooltip)
 {
-    GtkWidget *button = sg_button_new(GTK_TYPE_RADIO_BUTTON, label, tooltip);
+    GtkWidget *button = sg_radio_button_new(row->same_layer, label, tooltip);
 
-    g_object_set(button, "draw-indicator", FALSE, "group", row->same_layer, "hexpand", TRUE, NULL);
+    gtk_widget_set_hexpand(button, TRUE);
     g_signal_connect(button, "toggled", G_CALLBACK(on_toggled), row);
     return button;
 }

@@ -28,6 +28,8 @@ static GtkWidget *side_new(SgEditor *editor)
                                                           settings, sg_noise_panel_new(editor),
                                                           sg_advanced_new(editor, labels), NULL));
     GtkViewport *viewport = GTK_VIEWPORT(gtk_bin_get_child(GTK_BIN(scrolled)));
+    gtk_widget_set_margin_start(gtk_scrolled_window_get_vscrollbar(GTK_SCROLLED_WINDOW(scrolled)),
+                                SG_SPACING);
     gtk_viewport_set_shadow_type(viewport, GTK_SHADOW_NONE);
     gtk_container_set_focus_vadjustment(GTK_CONTAINER(gtk_bin_get_child(GTK_BIN(viewport))),
                                         gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(viewport)));
@@ -38,12 +40,13 @@ static GtkWidget *side_new(SgEditor *editor)
     return side;
 }
 
-static void fill(GtkWidget *dialog, SgEditor *editor)
+/* Returns the toolbar. */
+static GtkWidget *fill(GtkWidget *dialog, SgEditor *editor)
 {
     /* The canvas is made first: the others' updates show the view that its own has settled. */
-    GtkWidget *canvas = sg_canvas_new(editor);
-    GtkWidget *preview = sg_box_new(GTK_ORIENTATION_VERTICAL, SG_SPACING, sg_toolbar_new(editor),
-                                    canvas, sg_status_new(editor), NULL);
+    GtkWidget *canvas = sg_canvas_new(editor), *toolbar = sg_toolbar_new(editor);
+    GtkWidget *preview = sg_box_new(GTK_ORIENTATION_VERTICAL, SG_SPACING, toolbar, canvas,
+                                    sg_status_new(editor), NULL);
     GtkWidget *all =
         sg_box_new(GTK_ORIENTATION_HORIZONTAL, 2 * SG_SPACING, preview, side_new(editor), NULL);
 
@@ -51,6 +54,7 @@ static void fill(GtkWidget *dialog, SgEditor *editor)
     gtk_container_add(GTK_CONTAINER(gtk_dialog_get_content_area(GTK_DIALOG(dialog))), all);
     gtk_widget_show_all(all);
     gtk_widget_grab_focus(canvas);
+    return toolbar;
 }
 
 /* libgimp adds a row with Load and Save Settings. Presets do that job here, and list what those
@@ -72,12 +76,17 @@ static void hide_settings_buttons(GtkDialog *dialog)
     }
 }
 
-static void choose_size(GtkWindow *window)
+static void choose_size(GtkWindow *window, GtkWidget *toolbar)
 {
     GdkRectangle area;
+    int natural_width = 0;
 
     gdk_monitor_get_workarea(gimp_get_monitor_at_pointer(), &area);
-    gtk_window_set_default_size(window, MIN((int)(SCREEN_SHARE * area.width), MOST_WIDTH),
+    gtk_widget_get_preferred_width(GTK_WIDGET(window), NULL, &natural_width);
+    if (natural_width > area.width)
+        gtk_orientable_set_orientation(GTK_ORIENTABLE(toolbar), GTK_ORIENTATION_VERTICAL);
+    const int width = MAX(MIN((int)(SCREEN_SHARE * area.width), MOST_WIDTH), natural_width);
+    gtk_window_set_default_size(window, MIN(width, area.width),
                                 MIN((int)(SCREEN_SHARE * area.height), MOST_HEIGHT));
 }
 
@@ -91,9 +100,9 @@ gboolean sg_dialog_run(GimpProcedure *procedure, GimpProcedureConfig *config,
         return FALSE;
 
     GtkWidget *dialog = sg_dialog_with_help_new(procedure, config, _("Stillgrain Denoise"));
-    fill(dialog, editor);
+    GtkWidget *toolbar = fill(dialog, editor);
     hide_settings_buttons(GTK_DIALOG(dialog));
-    choose_size(GTK_WINDOW(dialog));
+    choose_size(GTK_WINDOW(dialog), toolbar);
     gboolean is_confirmed = gimp_procedure_dialog_run(GIMP_PROCEDURE_DIALOG(dialog));
 
     handover->has_profile = editor->state->profile != NULL;

@@ -3,5 +3,5 @@
 
 #include "ui/editor/editor.h"
 
-GtkWidget *sg_toolbar_new(SgEditor *editor);
+GtkWidget *sg_toolbar_new(SgEditor *editor); /* a box, which has two rows if it is made vertical */
 GtkWidget *sg_status_new(SgEditor *editor);

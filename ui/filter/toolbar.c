@@ -119,9 +119,8 @@ static GtkWidget *mode_buttons_new(Toolbar *toolbar)
 
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {
         GtkWidget *button =
-            sg_button_new(GTK_TYPE_RADIO_BUTTON, _(modes[i].label), _(modes[i].tooltip));
+            sg_radio_button_new(toolbar->modes[0], _(modes[i].label), _(modes[i].tooltip));
 
-        g_object_set(button, "draw-indicator", FALSE, "group", toolbar->modes[0], NULL);
         g_signal_connect(button, "toggled", G_CALLBACK(on_mode), toolbar);
         gtk_container_add(GTK_CONTAINER(row), button);
         toolbar->modes[i] = button;
@@ -150,14 +149,15 @@ GtkWidget *sg_toolbar_new(SgEditor *editor)
         sg_icon_button_new(GTK_TYPE_TOGGLE_BUTTON, GIMP_ICON_TOOL_BRIGHTNESS_CONTRAST,
                            _("Brighten the preview to see into very dark data, such as a night "
                              "sky. The image itself is not brightened"));
+    GtkWidget *tools = sg_box_new(GTK_ORIENTATION_HORIZONTAL, SG_SPACING, original, NULL);
 
     toolbar->editor = editor;
     g_signal_connect(original, "state-flags-changed", G_CALLBACK(on_original), editor);
     g_signal_connect(stretch, "toggled", G_CALLBACK(on_stretch), editor);
     gtk_container_add(GTK_CONTAINER(bar), mode_buttons_new(toolbar));
-    gtk_container_add(GTK_CONTAINER(bar), original);
-    gtk_box_pack_end(GTK_BOX(bar), zoom_buttons_new(toolbar), FALSE, FALSE, 0);
-    gtk_box_pack_end(GTK_BOX(bar), stretch, FALSE, FALSE, 0);
+    gtk_box_pack_start(GTK_BOX(bar), tools, TRUE, TRUE, 0);
+    gtk_box_pack_end(GTK_BOX(tools), zoom_buttons_new(toolbar), FALSE, FALSE, 0);
+    gtk_box_pack_end(GTK_BOX(tools), stretch, FALSE, FALSE, 0);
     sg_editor_watch(editor, update, toolbar);
     return bar;
 }
