@@ -119,8 +119,7 @@ class Preview(DialogTest):
         dialog.click(100, 100)
         corner = dialog.find_corner(original, levels=1)
         dialog.wait_until_it_shows(dialog.crop(result, corner), levels=2)
-        dialog.click(*LUMINANCE_SLIDER)
-        dialog.point(100, 100)
+        dialog.drag(LUMINANCE_SLIDER, (100, 100))
         dialog.press("1")  # is no digit for that slider
         dialog.find_corner(full_size)
         self.finish(dialog, "Escape")
