@@ -25,13 +25,15 @@ subdir('base')
 subdir('stages')
 subdir('fallback')
 subdir('cuda')
+subdir('vulkan')
 subdir('engine')
 
 # All but the compiled kernels, in whose place tests link a dummy.
 core_dep = declare_dependency(
   link_with: static_library(
     'stillgrain-core',
-    base_sources + stages_sources + engine_sources + fallback_sources + cuda_sources,
+    base_sources + stages_sources + engine_sources + fallback_sources,
+    cuda_sources + vulkan_sources,
     link_with: vector_libraries,
     dependencies: base_dep,
   ),

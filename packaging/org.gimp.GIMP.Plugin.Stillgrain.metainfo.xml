@@ -8,7 +8,7 @@
     <p>
       Stillgrain denoises photos in GIMP 3 with nothing to set: with a noise-adaptive network, or with
       BM3D, non-local means or DnCNN. It works at any precision, can stay editable on a layer, and
-      denoises whole folders. It uses an NVIDIA card where there is one, and otherwise the CPU.
+      denoises whole folders. It uses a graphics card where there is one, and otherwise the CPU.
     </p>
   </description>
   <developer>

@@ -233,7 +233,7 @@ GimpProcedure *sg_filter_new(GimpPlugIn *plug_in)
     gimp_procedure_set_documentation(
         procedure, _("Measure the noise of a photo and remove it"),
         "Denoises one RGB or gray layer, mask or channel at its own precision, inside the "
-        "selection. Runs on an NVIDIA card where there is one, and otherwise on the CPU.",
+        "selection. Runs on a graphics card where there is one, and otherwise on the CPU.",
         SG_FILTER_NAME);
     gimp_procedure_set_attribution(procedure, "The Stillgrain project", "GPL-3.0-or-later", "2026");
     sg_arguments_declare(procedure, SG_IN_FILTER);

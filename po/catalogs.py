@@ -25,6 +25,7 @@ SOURCE_FOLDERS = [
     "operation",
     "plugin",
     "ui",
+    "vulkan",
 ]
 # Without line numbers, the files change only when the text does.
 LAYOUT = ["--add-location=file", "--width=100"]

@@ -9,12 +9,21 @@
 
 typedef struct SgBackend SgBackend;
 
+typedef struct {
+    const char *kernel; /* lasts for ever */
+    double seconds;
+    gboolean starts_submission; /* a watchdog limits the time from one of these to the next */
+} SgLaunchTime;
+
 struct SgBackend {
     char *name;
+    char *details; /* for a report on the card; may be NULL */
     gboolean is_gpu;
     const SgNetworkFormat *network_format;
     int tile_px;        /* the side that it is efficient at */
     gsize budget_bytes; /* for one job's memory */
+    /* If a benchmark sets this, a back end that times its launches adds each SgLaunchTime. */
+    GArray *launch_log;
 
     /* Makes the memory at least `total_bytes` long, and returns the host's view of its first
      * `shared_bytes`. Nothing may be in flight, and the contents are lost. Fails with
@@ -41,6 +50,12 @@ typedef struct {
     /* Both fail with SG_ERROR_NO_DRIVER where the machine has no such device. */
     GStrv (*list)(GError **error); /* the devices' names, by number; it starts none */
     SgBackend *(*open)(int number, GError **error);
+
+    gboolean may_be_slow; /* so `auto` times a card before it takes it */
+    /* Where there are drivers that compute in software, these two know their devices too, which
+     * follow the cards. Only a user who names one gets it. */
+    GStrv (*list_any)(guint *card_count, GError **error);
+    SgBackend *(*open_any)(int number, GError **error);
 } SgBackendKind;
 
 static inline void sg_backend_free(SgBackend *backend)

@@ -6,6 +6,9 @@
 /* A device that is the given back end, which it takes over. */
 SgDevice *sg_device_new_for_backend(SgBackend *backend);
 
+/* Opens what a value of the setting `device` names, and for `auto` the CPU. */
+SgBackend *sg_device_open_untested(const char *name, GError **error);
+
 /* Waits for the start, and tests a card before its first job with that method. The device keeps
  * the back end. */
 SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error);

@@ -4,23 +4,28 @@
 #include "base/i18n.h"
 #include "cuda/cuda-backend.h"
 #include "engine/run/plan.h"
+#include "engine/run/probe.h"
 #include "engine/run/self-check.h"
 #include "fallback/cpu-backend.h"
+#include "vulkan/vulkan-backend.h"
 
 #define MAX_CARD_NUMBER 1023
+#define TOO_SMALL N_("The CPU finishes a job this small before a GPU has started.")
 
-/* The table of back ends. `auto` takes the first that works and is worth its start. */
-static const SgBackendKind *const kinds[] = {&sg_cuda_kind, &sg_cpu_kind};
+/* The table of back ends. `auto` takes the first card that works and is worth its start. */
+static const SgBackendKind *const kinds[] = {&sg_cuda_kind, &sg_vulkan_kind, &sg_cpu_kind};
 #define CARD_KINDS (G_N_ELEMENTS(kinds) - 1)
 
 struct SgDevice {
     const SgBackendKind *kind; /* NULL for `auto` */
     int number;
     double cpu_seconds; /* that the job would take */
-    GThread *starter;   /* owns `backend` and `failure` until it is joined */
+    double cpu_seconds_per_pixel;
+    GThread *starter; /* owns `backend` and `failure` until it is joined */
     SgBackend *backend;
     GError *failure; /* why the card did not start */
     SgMethodId first_method;
+    SgQuality first_quality;
     guint untested_methods; /* a bit for each */
     SgPlan *plan;
     const char *note;
@@ -39,18 +44,85 @@ static gboolean is_wanted(const SgDevice *device, const SgBackendKind *kind)
     return device->kind ? kind == device->kind : kind->start_seconds <= device->cpu_seconds;
 }
 
+static gboolean beats_cpu(const SgDevice *device, SgBackend *card, GError **error)
+{
+    const SgProbe probe = {device->first_method, .quality = device->first_quality};
+    double seconds = 0;
+
+    if (!sg_probe_time(card, probe, device->cpu_seconds_per_pixel, &seconds, error))
+        return FALSE;
+    if (seconds <= device->cpu_seconds_per_pixel)
+        return TRUE;
+    g_set_error(error, SG_ERROR, SG_ERROR_WEAK_CARD,
+                _("%s is slower than this computer's processor."), card->name);
+    return FALSE;
+}
+
+/* Of several cards' failures, the user hears the first that has the most to say. */
+static int weight_of(const GError *failure)
+{
+    if (g_error_matches(failure, SG_ERROR, SG_ERROR_NO_DRIVER))
+        return 0;
+    return g_error_matches(failure, SG_ERROR, SG_ERROR_WEAK_CARD) ? 1 : 2;
+}
+
+/* Returns whether another card of that kind is worth a try. */
+static gboolean try_card(SgDevice *device, const SgBackendKind *kind, int number)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(SgBackend) card = kind->open(number, &failure);
+
+    if (card && sg_self_check(card, device->first_method, &failure) &&
+        (!kind->may_be_slow || beats_cpu(device, card, &failure))) {
+        device->backend = g_steal_pointer(&card);
+        device->untested_methods &= ~(1U << device->first_method);
+        g_clear_error(&device->failure);
+        return FALSE;
+    }
+
+    const int weight = weight_of(failure);
+    if (!device->failure || weight > weight_of(device->failure)) {
+        g_clear_error(&device->failure);
+        device->failure = g_steal_pointer(&failure);
+    }
+    return weight > 0;
+}
+
+static void try_kind(SgDevice *device, const SgBackendKind *kind)
+{
+    /* Only after a failure, since listing takes a driver almost as long as starting. */
+    g_auto(GStrv) names = try_card(device, kind, 0) ? kind->list(NULL) : NULL;
+
+    for (int number = 1; names && number < (int)g_strv_length(names); number++) {
+        if (!try_card(device, kind, number))
+            break;
+    }
+}
+
+static SgBackend *open_named(const SgDevice *device, GError **error)
+{
+    const SgBackendKind *kind = device->kind;
+    return (kind->open_any ? kind->open_any : kind->open)(device->number, error);
+}
+
 static gpointer start_card(gpointer data)
 {
     SgDevice *device = data;
 
-    for (gsize i = 0; i < CARD_KINDS && !device->backend; i++) {
-        if (!is_wanted(device, kinds[i]))
-            continue;
-        g_clear_error(&device->failure);
-        device->backend = kinds[i]->open(device->number, &device->failure);
-    }
     device->untested_methods = G_MAXUINT;
-    test_card(device, device->first_method);
+    if (device->kind) {
+        device->backend = open_named(device, &device->failure);
+        test_card(device, device->first_method);
+        return NULL;
+    }
+    for (gsize i = 0; i < CARD_KINDS && !device->backend; i++) {
+        if (is_wanted(device, kinds[i])) {
+            try_kind(device, kinds[i]);
+        } else if (device->failure && weight_of(device->failure) == 0) {
+            g_clear_error(&device->failure); /* there may be a card of this kind */
+            device->note = _(TOO_SMALL);
+        }
+    }
     return NULL;
 }
 
@@ -85,6 +157,12 @@ gboolean sg_device_check_name(const char *name, GError **error)
     return parse_name(&(SgDevice){0}, name, error);
 }
 
+SgBackend *sg_device_open_untested(const char *name, GError **error)
+{
+    SgDevice device = {.kind = &sg_cpu_kind};
+    return parse_name(&device, name, error) ? open_named(&device, error) : NULL;
+}
+
 SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError **error)
 {
     g_autoptr(SgDevice) device = g_new0(SgDevice, 1);
@@ -93,15 +171,17 @@ SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError *
     if (!sg_settings_check(settings, error) || !parse_name(device, settings->device, error))
         return NULL;
     device->first_method = settings->method;
-    device->cpu_seconds = 1e-9 *
-                          sg_method_get(settings->method)->cpu_nanoseconds[settings->quality] *
-                          (double)job_pixels / g_get_num_processors();
+    device->first_quality = settings->quality;
+    device->cpu_seconds_per_pixel =
+        1e-9 * sg_method_get(settings->method)->cpu_nanoseconds[settings->quality] /
+        g_get_num_processors();
+    device->cpu_seconds = device->cpu_seconds_per_pixel * (double)job_pixels;
     for (gsize i = 0; i < CARD_KINDS; i++)
         wants_card |= is_wanted(device, kinds[i]);
     if (wants_card)
         device->starter = g_thread_try_new("stillgrain-card", start_card, device, &device->failure);
     else if (!device->kind)
-        device->note = _("The CPU finishes a job this small before a GPU has started.");
+        device->note = _(TOO_SMALL);
     return g_steal_pointer(&device);
 }
 
@@ -129,8 +209,7 @@ static void give_up_card(SgDevice *device, const GError *failure)
 
     g_clear_pointer(&device->backend, sg_backend_free);
     device->note = g_intern_string(note);
-    device->untested_methods = 0;
-    device->warn = !g_error_matches(failure, SG_ERROR, SG_ERROR_NO_DRIVER);
+    device->warn = weight_of(failure) > 1;
 }
 
 SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error)
@@ -146,8 +225,10 @@ SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **e
         give_up_card(device, device->failure);
         g_clear_error(&device->failure);
     }
-    if (!device->backend)
+    if (!device->backend) {
         device->backend = sg_cpu_kind.open(0, NULL);
+        device->untested_methods = 0;
+    }
     return device->backend;
 }
 
@@ -183,20 +264,25 @@ GArray *sg_device_list(GError **why_no_card)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(SgDeviceEntry));
     g_autoptr(GError) failure = NULL;
+    gboolean has_card = FALSE;
 
     for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_auto(GStrv) names = kinds[i]->list(failure ? NULL : &failure);
+        guint card_count = i < CARD_KINDS ? G_MAXUINT : 0;
+        GError **error = failure ? NULL : &failure;
+        g_auto(GStrv) names =
+            kinds[i]->list_any ? kinds[i]->list_any(&card_count, error) : kinds[i]->list(error);
 
-        for (int number = 0; names && names[number]; number++) {
-            SgDeviceEntry entry = {.is_card = i < CARD_KINDS};
+        for (guint number = 0; names && names[number]; number++) {
+            SgDeviceEntry entry = {.is_card = number < card_count};
 
-            g_snprintf(entry.id, sizeof entry.id, entry.is_card ? "%s:%d" : "%s", kinds[i]->name,
+            has_card |= entry.is_card;
+            g_snprintf(entry.id, sizeof entry.id, i < CARD_KINDS ? "%s:%u" : "%s", kinds[i]->name,
                        number);
             g_strlcpy(entry.name, names[number], sizeof entry.name);
             g_array_append_val(entries, entry);
         }
     }
-    if (entries->len == 1)
+    if (!has_card)
         g_propagate_error(why_no_card, g_steal_pointer(&failure));
     return entries;
 }

@@ -28,8 +28,13 @@ gboolean sg_device_check_name(const char *name, GError **error);
 typedef struct {
     char id[16]; /* as the setting `device` takes it */
     char name[256];
-    gboolean is_card;
+    gboolean is_card; /* and neither the CPU nor a driver that computes in software */
 } SgDeviceEntry;
 
-/* This machine's SgDeviceEntry: its cards, then the CPU. `why_no_card` is set if there is none. */
+/* This machine's SgDeviceEntry: its cards by back end, so that one may come twice, then the CPU.
+ * `why_no_card` is set if there is none. */
 GArray *sg_device_list(GError **why_no_card);
+
+/* Holds every method on the card `name` to the CPU's result, times it, and hands `print` a report
+ * line by line. For "auto" it takes every card in turn. Returns whether all passed. */
+gboolean sg_device_report(const char *name, void (*print)(const char *line));

@@ -3,6 +3,10 @@
 #include "engine/settings/settings.h"
 #include "stages/backend.h"
 
+/* In squared levels. Devices agree within 55 dB, which is 0.2, and rounding to 8 bits adds to it.
+ */
+#define SG_MAX_DEVICE_DIFFERENCE 1
+
 /* Denoises a tiny picture on the back end and on the CPU, and fails if the two differ. That catches
  * a driver which reports success but computes nothing, or something else. */
 gboolean sg_self_check(SgBackend *backend, SgMethodId method, GError **error);

@@ -80,7 +80,8 @@ const SgSetting sg_setting_table[] = {
      .choices = qualities},
     {.name = "device",
      .label = N_("_Device"),
-     .help = N_("What does the work: auto, cpu, cuda, or cuda:N for NVIDIA card number N. auto "
+     .help = N_("What does the work: auto, cpu, cuda for an NVIDIA card, vulkan for a card of any "
+                "maker, or cuda:N or vulkan:N for card number N. auto "
                 "falls back to the CPU; a named card fails instead"),
      .kind = SG_SETTING_TEXT,
      .scope = SG_IN_FILTER | SG_IN_BATCH | SG_IN_OPERATION | SG_DECIDES_DEVICE,

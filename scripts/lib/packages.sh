@@ -4,10 +4,10 @@
 
 build_packages=(gimp libgimp-3.0-dev libgegl-dev libgtk-3-dev libjson-glib-dev build-essential
     meson ninja-build pkgconf gettext adwaita-icon-theme librsvg2-common fonts-dejavu-core
-    libheif-plugin-aomenc libheif-plugin-x265 python3-markdown)
+    libheif-plugin-aomenc libheif-plugin-x265 python3-markdown glslang-tools libvulkan-dev)
 test_packages=(python3-gi python3-numpy gir1.2-gimp-3.0 imagemagick xvfb xauth xdotool openbox
     dbus-x11 libgs-common gegl locales libimage-exiftool-perl parallel qemu-user libjxl-tools
-    libheif-examples libtiff-tools openexr python3-tifffile)
+    libheif-examples libtiff-tools openexr python3-tifffile vulkan-validationlayers)
 fuzz_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck mypy python3-numpy)
 

@@ -94,7 +94,7 @@ class Command(FolderTest):
         self.assertRegex(self.denoise("--help", PATH=""), "(?s)--existing.*--method.*bm3d.*--sigma")
         devices = self.run_command("--list-devices", PATH="")
         self.assertEqual(devices.returncode, 0)
-        self.assertRegex(devices.stdout, r"\A(cuda:\d+\t.+\n)*cpu\tCPU .+\n\Z")
+        self.assertRegex(devices.stdout, r"\A((cuda|vulkan):\d+\t.+\n)*cpu\tCPU .+\n\Z")
 
     def test_bad_options(self):
         for message, *options in [

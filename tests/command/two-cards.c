@@ -10,7 +10,7 @@ __attribute__((constructor)) static void add_cards(void)
     StandIn *driver = stand_in_reset();
     const char *failing_call = g_getenv("STAND_IN_FAILING_CALL");
 
-    driver->card_count = 2;
+    driver->card_count = failing_call ? 1 : 2; /* or the second would step in */
     driver->is_fast = failing_call != NULL;
     driver->failing_call = failing_call ? (int)g_ascii_strtoll(failing_call, NULL, 10) : 0;
 }

@@ -48,6 +48,7 @@ static void test_no_driver(void)
 
 int main(int argc, char **argv)
 {
+    g_setenv("VK_LOADER_DRIVERS_DISABLE", "*", TRUE); /* for test_no_driver() */
     g_test_init(&argc, &argv, NULL);
     add_stage_checks("cpu", new_backends);
     add_estimate_checks("cpu");

@@ -25,7 +25,7 @@ LAYERS = [
     ["engine/methods"],
     ["engine/noise"],
     ["engine/settings"],
-    ["cuda", "fallback"],
+    ["cuda", "vulkan", "fallback"],
     ["stages"],
     ["base"],
 ]
@@ -44,7 +44,7 @@ def list_sources():
 def is_allowed(folder, header):
     included = Path(header).parent.as_posix()
     is_front_end = DEPTHS[folder] < DEPTHS["engine"]
-    if is_front_end and included.startswith(("engine/", "cuda", "fallback")):
+    if is_front_end and included.startswith(("engine/", "cuda", "vulkan", "fallback")):
         return False  # They go through engine/engine.h.
     return included == folder or DEPTHS[included] > DEPTHS[folder]
 

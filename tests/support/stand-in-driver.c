@@ -13,6 +13,12 @@ static void *device_memory; /* the engine holds one allocation at a time */
 static void *host_memory;
 static const char *kernel; /* that was looked up last */
 
+/* Or `auto` would go on to the machine's own card when this one fails. */
+__attribute__((constructor)) static void hide_vulkan_drivers(void)
+{
+    g_setenv("VK_LOADER_DRIVERS_DISABLE", "*", TRUE);
+}
+
 StandIn *stand_in_reset(void)
 {
     state = (StandIn){.version = 13000,
