@@ -10,6 +10,7 @@ subdir('stages')
 subdir('engine')
 subdir('fallback')
 subdir('cuda')
+subdir('vulkan')
 subdir('ui/preview')
 
 if gimp_dep.found()

@@ -6,7 +6,7 @@ toolkit_wheels='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,sanitizer]==13.0.*'
 
 # Prints the name and path of each of the driver's 64-bit libraries.
 driver_libraries() {
-    ldconfig -p | awk '$1 ~ /^lib(cuda(debugger)?\.so\.|nvidia-)/ && $2 ~ /64/ && !seen[$1]++ {
+    ldconfig -p | awk '$1 ~ /^lib(cuda(debugger)?\.so\.|nvidia-|GLX_nvidia)/ && $2 ~ /64/ && !seen[$1]++ {
         print $1, $NF
     }'
 }

@@ -90,6 +90,8 @@ root_enter() {
     done
     while read -r name path; do
         options+=(--ro-bind "$path" "/run/nvidia/$name")
+        [[ $name != libGLX_nvidia.so.0 ]] ||
+            options+=(--setenv VK_ADD_DRIVER_FILES "$repo/scripts/lib/nvidia_icd.json")
     done < <(driver_libraries)
     # Ubuntu 24.04 denies plain users the namespace that bubblewrap needs.
     if ((EUID != 0)) && ! bwrap --ro-bind / / true 2>/dev/null; then

@@ -6,6 +6,7 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 source "$repo/scripts/lib/root.sh"
 source "$repo/scripts/lib/packages.sh"
 source "$repo/scripts/lib/cuda.sh"
+source "$repo/scripts/lib/vulkan.sh"
 
 environment=${STILLGRAIN_ENVIRONMENT:-$(command -v gimp-console-3 >/dev/null && echo host || echo trixie)}
 case $environment in
@@ -30,6 +31,7 @@ inside() {
 # Installs what a build needs, and the packages given. Calls that come at once take turns.
 # shellcheck disable=SC2120  # Most callers need no more.
 set_up() {
+    local drivers=()
     mkdir -p -- "$state" "$build"
     share "$build"
     {
@@ -37,8 +39,9 @@ set_up() {
         if [[ $environment != host ]]; then
             install_on_host bubblewrap debootstrap ca-certificates
             root_create "$environment"
+            mapfile -t drivers < <(vulkan_driver_packages)
         fi
-        install_packages "${build_packages[@]}" "$@"
+        install_packages "${build_packages[@]}" "${drivers[@]}" "$@"
         # forky is there for GIMP 3.2, and its compiler is too new for nvcc.
         [[ $environment == forky ]] || set_up_toolkit
     } 9>"$state/lock"

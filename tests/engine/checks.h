@@ -1,4 +1,4 @@
-/* Tests that every device must pass. `device` is "cpu" or "cuda". */
+/* Tests that every device must pass. `device` is a value of the setting of that name. */
 #pragma once
 
 #include "stages/backend.h"
@@ -14,6 +14,9 @@ void add_kind_checks(const char *device);
 void add_evenness_checks(const char *device);
 void add_property_checks(const char *device);
 void add_network_checks(const char *device);
+
+/* All of those, and more that only a card must pass. */
+void add_card_checks(const char *device);
 
 /* Holds each stage to its C reference. `new_backends` returns a GPtrArray of SgBackend that frees
  * them, or skips the test and returns NULL. */

@@ -1,4 +1,4 @@
-# What every back end must pass. tests/fallback and tests/cuda run it.
+# What every back end must pass. tests/fallback, tests/cuda and tests/vulkan run it.
 checks = static_library(
   'checks',
   'methods/evenness-checks.c',
@@ -11,6 +11,7 @@ checks = static_library(
   'methods/value-checks.c',
   'noise/estimate-checks.c',
   'noise/gain-checks.c',
+  'run/card-checks.c',
   'run/geometry-checks.c',
   stage_checks,
   custom_target(

@@ -9,9 +9,9 @@ static void check_against_pytorch(gconstpointer device)
 {
     const SgWeights *pixels = sg_model_find(&sg_pytorch_model, "input", "pixels");
     g_autofree char *ids = g_strjoin(" ", sg_adaptive_model.id, sg_dncnn_model.id, NULL);
-    gboolean is_half = g_str_equal(device, "cuda");
+    gboolean is_half = !g_str_equal(device, "cpu");
 
-    if (is_half && skip_without_card())
+    if (g_str_equal(device, "cuda") && skip_without_card())
         return;
     g_assert_cmpstr(sg_pytorch_model.id, ==, ids);
     for (const SgWeights *change = sg_pytorch_model.tensors; change->name; change++) {
