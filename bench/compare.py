@@ -2,8 +2,11 @@
 
 import argparse
 import json
+import os
 import re
+import subprocess
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -30,8 +33,25 @@ def print_header(*cells: str) -> None:
     print_row(*["---"] * (len(cells) + 1))
 
 
-def find_rivals(device: str) -> dict[str, list[Contender]]:
+def open_cuda(library: Path) -> list[Engine]:
+    """With the kernels that every NVIDIA card runs. Empty if CUDA does not work here."""
+    os.environ["STILLGRAIN_COMMON_KERNELS"] = "1"
+    engine = Engine(library, "cuda")
+    try:
+        engine.denoise(np.zeros((8, 8, 1), np.uint8))
+    except RuntimeError:
+        return []
+    return [engine]
+
+
+def find_rivals(device: str, library: Path) -> dict[str, list[Contender]]:
     """The peers that each of our entries is held against."""
+    if device == "vulkan":
+        return {
+            entry.name: [replace(entry, suffix=" on CUDA")]
+            for cuda in open_cuda(library)
+            for entry in all_of_ours(cuda)
+        }
     searches = zip(("fast", "balanced", "best"), bm3d_peers(device), strict=True)
     return {
         **{f"Stillgrain bm3d {quality}": [peer] for quality, peer in searches},
@@ -118,13 +138,13 @@ def print_scaling(library: Path, ours: list[Ours], picture: Pixels, runs: int) -
         print_row(entry.name, f"{1000 * times[0]:.0f}", *[f"{share:.2f}" for share in shares][1:])
 
 
-def print_small_jobs(library: Path, runs: int) -> None:
-    print_header("cpu, ms", "cuda, ms", "auto takes")
+def print_small_jobs(library: Path, card: str, runs: int) -> None:
+    print_header("cpu, ms", f"{card}, ms", "auto takes")
     for width in (600, 900, 1200, 1500, 3000):
         size = (width, width * 2 // 3)
         times = (
             np.median([time_new_process(library, device, size)[0] for _ in range(runs)])
-            for device in ("cpu", "cuda")
+            for device in ("cpu", card)
         )
         choice = time_new_process(library, "auto", size)[1]
         print_row("{}x{}".format(*size), *(f"{1000 * seconds:.0f}" for seconds in times), choice)
@@ -134,7 +154,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
     add("library", type=Path, help=argparse.SUPPRESS)
-    add("--device", default="cuda", help="cuda (the default), cuda:N or cpu")
+    add("--device", default="cuda", help="cuda (the default), cuda:N, vulkan, vulkan:N or cpu")
     add("--data", type=Path, help="a folder of test sets, for PSNR")
     add("--size", type=int, nargs=2, default=(6000, 4000), metavar=("W", "H"))
     add("--no-grey", action="store_true", help="times the RGB picture alone")
@@ -157,7 +177,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     if options.small_jobs:  # before this process wakes the card, which would spare the others that
-        print_small_jobs(options.library, options.runs)
+        print_small_jobs(options.library, options.device, options.runs)
         return
 
     engine = Engine(options.library, options.device)
@@ -172,7 +192,7 @@ def main() -> None:
         print_limits(options.library, ours)
         return
 
-    rivals = find_rivals("cpu" if engine.device == "cpu" else "cuda")
+    rivals = find_rivals(engine.device.partition(":")[0], options.library)
     peers = [peer for some in rivals.values() for peer in some if options.only.search(peer.name)]
     rgb = new_timing_picture(options.size[0], options.size[1], 3)
     pictures = {"{}x{} RGB".format(*options.size): rgb}
@@ -186,7 +206,12 @@ def main() -> None:
     times = measure_speed([*ours, *peers], pictures, options.runs) if options.runs > 0 else {}
     if times:
         print_ratios(times, rivals, list(pictures))
-    if options.kernels:
+    if options.kernels and engine.device.startswith("vulkan"):  # which PyTorch's profiler misses
+        side = round((options.size[0] * options.size[1]) ** 0.5)
+        subprocess.check_call(
+            [options.library.with_name("bench-kernels"), engine.device, str(side)]
+        )
+    elif options.kernels:
         print_kernels(ours, rgb)
     if options.json:
         options.json.write_text(json.dumps({"device": name, "psnr": psnr, "seconds": times}))

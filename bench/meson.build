@@ -1,2 +1,3 @@
 shared_library('stillgrain-bench', 'entry.c', dependencies: stillgrain_dep)
+executable('bench-kernels', 'kernels.c', dependencies: stillgrain_dep)
 subdir('preview')

@@ -13,10 +13,11 @@ class Ours:
     engine: Engine
     method: str
     quality: str
+    suffix: str = ""
 
     @property
     def name(self) -> str:
-        return f"Stillgrain {self.method} {self.quality}"
+        return f"Stillgrain {self.method} {self.quality}{self.suffix}"
 
     def denoise(self, pixels: Pixels, sigma: float) -> tuple[Pixels, Report]:
         return self.engine.denoise(pixels, method=self.method, quality=self.quality, sigma=sigma)
