@@ -1,27 +1,28 @@
 #include "fallback/cpu-stages.h"
 
+#include "fallback/integer-stage.h"
+
+#define MOST_BANDS 32
+#define LEAST_BANDS 4
+#define PARTS_PER_THREAD 4
 #define RIM_PART_SIDE 16
 #define SLICES 2
 G_STATIC_ASSERT(SG_CONVOLVE_PART_HEIGHT % (2 * SLICES) == 0);
 
-extern const SgCpuStages sg_stages_baseline, sg_stages_avx2, sg_stages_avx512;
-
-const SgCpuStages *sg_cpu_stages_get(int rank)
+/* A pair computes a margin of its first layer twice, so parts are as tall as the threads allow. The
+ * margin included, they are whole bands. */
+static SgRect first_integer_part(const SgCommand *command, int threads)
 {
-#ifdef __x86_64__
-    gboolean has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    gboolean has_avx512 = has_avx2 && __builtin_cpu_supports("avx512vl") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    const SgRect domain = command->domain;
+    const int margins = 2 * (command->integers.count - 1), width = SG_BAND_WIDTH - margins;
+    const int rows = sg_divide_up(PARTS_PER_THREAD * threads, sg_divide_up(domain.width, width));
+    const int bands = sg_divide_up(sg_divide_up(domain.height, rows) + margins, SG_BAND_HEIGHT);
 
-    if (has_avx512 && rank-- == 0)
-        return &sg_stages_avx512;
-    if (has_avx2 && rank-- == 0)
-        return &sg_stages_avx2;
-#endif
-    return rank == 0 ? &sg_stages_baseline : NULL;
+    return (SgRect){domain.x, domain.y, width,
+                    SG_BAND_HEIGHT * CLAMP(bands, LEAST_BANDS, MOST_BANDS) - margins};
 }
 
-static SgRect first_part(const SgCommand *command)
+static SgRect first_part(const SgCommand *command, int threads)
 {
     SgRect domain = command->domain;
 
@@ -38,14 +39,16 @@ static SgRect first_part(const SgCommand *command)
     case SG_STAGE_CONVOLVE: /* Winograd's tiles lie on even cells */
         return (SgRect){domain.x & ~1, domain.y & ~1, SG_CONVOLVE_PART_WIDTH,
                         SG_CONVOLVE_PART_HEIGHT};
+    case SG_STAGE_INTEGERS:
+        return first_integer_part(command, threads);
     default:
         return (SgRect){domain.x, domain.y, SG_PIXEL_PART_WIDTH, SG_PIXEL_PART_HEIGHT};
     }
 }
 
-static int count_whole_parts(const SgCommand *command)
+static int count_whole_parts(const SgCommand *command, int threads)
 {
-    SgRect part = first_part(command);
+    SgRect part = first_part(command, threads);
     return sg_divide_up(sg_rect_right(command->domain) - part.x, part.width) *
            sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
 }
@@ -53,19 +56,20 @@ static int count_whole_parts(const SgCommand *command)
 /* The last parts are cut into slices, so that the threads end together. */
 static int count_sliced_parts(const SgCommand *command, int threads)
 {
-    return MIN(threads - 1, count_whole_parts(command));
+    return MIN(threads - 1, count_whole_parts(command, threads));
 }
 
 int sg_cpu_part_count(const SgCommand *command, int threads)
 {
-    return count_whole_parts(command) + (SLICES - 1) * count_sliced_parts(command, threads);
+    return count_whole_parts(command, threads) +
+           (SLICES - 1) * count_sliced_parts(command, threads);
 }
 
 SgRect sg_cpu_part(const SgCommand *command, int threads, int index)
 {
-    SgRect part = first_part(command);
+    SgRect part = first_part(command, threads);
     int rows = sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
-    int first_sliced = count_whole_parts(command) - count_sliced_parts(command, threads);
+    int first_sliced = count_whole_parts(command, threads) - count_sliced_parts(command, threads);
     int slice = index - first_sliced, whole = slice < 0 ? index : first_sliced + slice / SLICES;
 
     /* Down the columns, so that threads at work together want different row locks. */

@@ -6,7 +6,7 @@
 #include <glib.h>
 
 #define SG_CACHE_LINE 64
-#define SG_SCRATCH_BYTES ((gsize)512 << 10)
+#define SG_SCRATCH_BYTES ((gsize)1280 << 10)
 #define SG_ROW_LOCKS 64
 
 /* The most that one call may be given, in units of the command's domain. Each keeps a stage's
@@ -42,7 +42,9 @@ typedef struct {
 } SgCpuStages;
 
 #define SG_WINOGRAD_TAPS 16
-extern const SgNetworkFormat sg_winograd_squares; /* of the vector versions */
+extern const SgNetworkFormat sg_winograd_squares; /* of the vector versions, without integers */
+size_t sg_winograd_bytes(const SgWeightBlock *block);
+void sg_winograd_pack(const SgWeightBlock *block, void *packed);
 
 /* Plain C that follows the definitions. It is slow, and serves to test the others. */
 extern const SgCpuStages sg_reference_stages;

@@ -1,10 +1,8 @@
-instruction_sets = {
-  'baseline': [host_machine.cpu_family() == 'aarch64' ? 'NEON' : 'baseline', []],
-}
+instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
-    'avx2': ['AVX2', ['-mavx2', '-mfma']],
-    'avx512': ['AVX-512', ['-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma']],
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512vl', '-mavx512dq', '-mavx512bw', '-mfma'],
   }
 endif
 
@@ -34,15 +32,14 @@ if get_option('b_sanitize') != 'none' and host_machine.cpu_family() == 'x86_64'
 endif
 
 vector_libraries = []
-foreach isa, entry : instruction_sets
+foreach isa, flags : instruction_sets
   foreach contraction, sources : vector_sources
     vector_libraries += static_library(
       'stillgrain-@0@-@1@'.format(isa, contraction),
       sources,
       # Vectors cross no call between instruction sets, so their ABI is of no concern.
-      c_args: entry[1] + (isa in spare_sets ? ['-O1'] : []) + [
+      c_args: flags + (isa in spare_sets ? ['-O1'] : []) + [
         '-DSG_ISA=' + isa,
-        '-DSG_ISA_NAME="@0@"'.format(entry[0]),
         '-ffp-contract=' + contraction,
         '-fno-trapping-math',
         '-Wno-psabi',
@@ -52,16 +49,53 @@ foreach isa, entry : instruction_sets
   endforeach
 endforeach
 
-fallback_sources = files('cpu-backend.c', 'cpu-stages.c', 'winograd.c')
+integer_sets = {}
+if host_machine.cpu_family() == 'x86_64'
+  avx512 = instruction_sets['avx512']
+  integer_sets = {
+    'sse2': [],
+    'avx2': ['-mavx2'],
+    'avx_vnni': ['-mavx2', '-mavxvnni'],
+    'avx512_vnni': avx512 + ['-mavx512vnni'],
+  }
+  if host_machine.system() == 'linux'
+    integer_sets += {'amx': avx512 + ['-mamx-tile', '-mamx-int8']}
+  endif
+elif host_machine.cpu_family() == 'aarch64' and host_machine.system() == 'linux'
+  integer_sets = {'neon_dot': ['-march=armv8.2-a+dotprod']}
+endif
+
+integer_kernel = files('integer/convolve.c')
+integer_args = ['-ffp-contract=off', '-Wno-psabi']
+foreach name, flags : integer_sets
+  vector_libraries += static_library(
+    'stillgrain-integer-' + name,
+    integer_kernel,
+    c_args: flags + integer_args + ['-DSG_SET=' + name, '-DSG_FOR_' + name.to_upper()],
+    dependencies: base_dep,
+  )
+endforeach
+
+fallback_sources = files(
+  'cpu-backend.c',
+  'cpu-stages.c',
+  'instruction-sets.c',
+  'integer/bands.c',
+  'integer/packing.c',
+  'winograd.c',
+)
 
 # Only tests link it. Under a sanitizer it would take most of their time.
 reference_library = static_library(
   'stillgrain-reference',
   'reference-bm3d.c',
   'reference-convolve.c',
+  'reference-integers.c',
   'reference-nlm.c',
   'reference-tensors.c',
   'reference.c',
-  c_args: get_option('b_sanitize').contains('address') ? ['-fno-sanitize=all', '-O3'] : [],
+  c_args: ['-ffp-contract=off'] + (
+    get_option('b_sanitize').contains('address') ? ['-fno-sanitize=all', '-O3'] : []
+  ),
   dependencies: base_dep,
 )

@@ -65,9 +65,12 @@ static void run_elements(const SgWorker *worker, const SgCommand *command, SgRec
     }
 }
 
+static const SgNetworkFormat format = {SG_PRECISION_FLOAT, sg_float_square_bytes,
+                                       sg_float_square_pack, &sg_reference_integers};
+
 const SgCpuStages sg_reference_stages = {
     "plain C",
-    &sg_float_squares,
+    &format,
     {
         [SG_STAGE_UNPACK] = run_elements,
         [SG_STAGE_PACK] = run_elements,
@@ -85,5 +88,6 @@ const SgCpuStages sg_reference_stages = {
         [SG_STAGE_ENTER] = run_elements,
         [SG_STAGE_CONVOLVE] = sg_reference_convolve,
         [SG_STAGE_LEAVE] = run_elements,
+        [SG_STAGE_INTEGERS] = sg_reference_convolve_integers,
     },
 };

@@ -4,6 +4,7 @@
  * it, so the bits do not depend on where the tensor ends. */
 #include "fallback/vector.h"
 
+#include "stages/integer-math.h"
 #include "stages/tensor-math.h"
 
 #define VECTORS (SG_BLOCK / SG_LANES)
@@ -24,6 +25,7 @@ typedef Block Batch[BATCH + 1];
 typedef struct {
     Batch inputs[SG_WINOGRAD_TAPS * (MAX_BLOCKS + 1)]; /* by tap, then input block */
     Batch sums[SG_WINOGRAD_TAPS];
+    Block widened[MAX_BLOCKS * (2 * BATCH_WIDTH + 2) * (2 * BATCH_HEIGHT + 2)];
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
@@ -70,23 +72,79 @@ SG_INLINE SgFloats choose(SgInts mask, SgFloats where_set, SgFloats otherwise)
     return (SgFloats)(((SgInts)where_set & mask) | ((SgInts)otherwise & ~mask));
 }
 
-SG_INLINE void store(uint8_t *memory, const SgConvolveArgs *args, int block, int x, int y, int v,
-                     SgFloats value)
+SG_INLINE void store(uint8_t *memory, const SgConvolveArgs *args, int block, int x, int y,
+                     const Block *sums)
 {
-    if (args->biases)
-        value += ((const Block *)(memory + args->biases))[block].vectors[v];
-    if (args->addend.channels)
-        value += ((const Block *)sg_tensor_at(memory, &args->addend, block, x, y))->vectors[v];
-    if (args->level_map.channels) {
-        const SgActivation activation = sg_activation_at(memory, args, x, y);
+    const SgActivation activation = sg_activation_at(memory, args, x, y);
+    const Block *addend =
+        args->addend.channels ? sg_tensor_at(memory, &args->addend, block, x, y) : NULL;
+    Block *output = sg_tensor_at(memory, &args->output, block, x, y);
 
-        value *= activation.factor;
-        value = choose(value < activation.least, sg_splat(activation.least), value);
-        value = choose(value > activation.most, sg_splat(activation.most), value);
-    } else if (args->relu) {
-        value = (SgFloats)((SgInts)value & (value > 0));
+    SG_UNROLL
+    for (int v = 0; v < VECTORS; v++) {
+        SgFloats value = sums->vectors[v];
+
+        if (args->biases)
+            value += ((const Block *)(memory + args->biases))[block].vectors[v];
+        if (addend)
+            value += addend->vectors[v];
+        if (args->level_map.channels) {
+            value *= activation.factor;
+            value = choose(value < activation.least, sg_splat(activation.least), value);
+            value = choose(value > activation.most, sg_splat(activation.most), value);
+        } else if (args->relu) {
+            value = (SgFloats)((SgInts)value & (value > 0));
+        }
+        output->vectors[v] = value;
     }
-    ((Block *)sg_tensor_at(memory, &args->output, block, x, y))->vectors[v] = value;
+}
+
+SG_INLINE void store_words(int16_t *to, const SgInts values[VECTORS])
+{
+    typedef int32_t Wide __attribute__((vector_size(4 * SG_BLOCK)));
+    typedef int16_t Words __attribute__((vector_size(2 * SG_BLOCK), may_alias));
+    Wide wide;
+
+    memcpy(&wide, values, sizeof wide);
+    *(Words *)to = __builtin_convertvector(wide, Words);
+}
+
+/* A head's result in fixed point. Adding 1.5 * 2^23 leaves it rounded in the low bits. */
+SG_INLINE void store_fixed(uint8_t *memory, const SgConvolveArgs *args, int block, int x, int y,
+                           const Block *sums)
+{
+    const int zero = 0x4b400000, limit = (int)(SG_FIXED_ONE * SG_MAX_FEATURE);
+    const float factor = SG_FIXED_ONE / sg_get(memory, &args->level_map, SG_MAP_UNIT, x, y);
+    int16_t *output = sg_fixed_at(memory, &args->output, x, y) + (gsize)block * SG_BLOCK;
+    SgInts bits[VECTORS];
+
+    SG_UNROLL
+    for (int v = 0; v < VECTORS; v++)
+        bits[v] = sg_lesser(sg_greater((SgInts)(sums->vectors[v] * factor + 0x1.8p23F),
+                                       (SgInts){0} + (args->relu ? zero : zero - limit)),
+                            (SgInts){0} + zero + limit);
+    store_words(output, bits);
+}
+
+/* Makes a tensor of floats in the scratch memory from `rect` of a chunk in fixed point. */
+static SgTensor widen(const SgWorker *worker, const SgTensor *input, Chunk chunk, SgRect rect)
+{
+    Scratch *scratch = worker->scratch;
+    float *restrict to = scratch->widened[0].values;
+
+    rect = sg_rect_intersect(rect, input->rect);
+    for (gsize b = chunk.first; b < (gsize)chunk.first + chunk.count; b++) {
+        for (int y = rect.y; y < sg_rect_bottom(rect); y++) {
+            const int16_t *from = sg_fixed_at(worker->memory, input, rect.x, y) + b * SG_BLOCK;
+
+            for (int x = 0; x < rect.width; x++, from += input->channels, to += SG_BLOCK) {
+#pragma GCC unroll 1 /* or gcc vectorises across the cells */
+                for (int c = 0; c < SG_BLOCK; c++)
+                    to[c] = (float)from[c] / SG_FIXED_ONE;
+            }
+        }
+    }
+    return (SgTensor){offsetof(Scratch, widened), rect, chunk.count * SG_BLOCK, SG_PRECISION_FLOAT};
 }
 
 /* B^T d B, for the tile whose outputs start at (x, y). */
@@ -129,6 +187,8 @@ SG_INLINE void transform_input(uint8_t *memory, const SgTensor *input, int block
 SG_INLINE void transform_output(uint8_t *memory, const SgConvolveArgs *args, const Scratch *scratch,
                                 int index, SgRect part, int block, int x, int y)
 {
+    Block cells[2][2];
+
     SG_UNROLL
     for (int v = 0; v < VECTORS; v++) {
         SgFloats rows[2][4];
@@ -141,11 +201,18 @@ SG_INLINE void transform_output(uint8_t *memory, const SgConvolveArgs *args, con
         }
         SG_UNROLL
         for (int j = 0; j < 2; j++) {
-            if (sg_rect_contains(part, x, y + j))
-                store(memory, args, block, x, y + j, v, rows[j][0] + rows[j][1] + rows[j][2]);
-            if (sg_rect_contains(part, x + 1, y + j))
-                store(memory, args, block, x + 1, y + j, v, rows[j][1] - rows[j][2] - rows[j][3]);
+            cells[j][0].vectors[v] = rows[j][0] + rows[j][1] + rows[j][2];
+            cells[j][1].vectors[v] = rows[j][1] - rows[j][2] - rows[j][3];
         }
+    }
+    SG_UNROLL
+    for (int k = 0; k < 4; k++) {
+        if (!sg_rect_contains(part, x + k % 2, y + k / 2))
+            continue;
+        if (args->output.precision == SG_PRECISION_FIXED)
+            store_fixed(memory, args, block, x + k % 2, y + k / 2, &cells[k / 2][k % 2]);
+        else
+            store(memory, args, block, x + k % 2, y + k / 2, &cells[k / 2][k % 2]);
     }
 }
 
@@ -164,12 +231,17 @@ static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, C
     const float *weights = (const float *)(worker->memory + args->weights);
     uint8_t *memory = worker->memory;
     Scratch *scratch = worker->scratch;
+    const gboolean is_fixed = args->input.precision == SG_PRECISION_FIXED;
+    const SgTensor input =
+        is_fixed ? widen(worker, &args->input, chunk, sg_rect_grow(sg_rect_multiply(tiles, 2), 1))
+                 : args->input;
 
     clear_spare_rows(scratch->inputs, SG_WINOGRAD_TAPS * (int)batches, count);
     for (int b = 0; b < blocks; b++) {
         for (int j = tiles.y, k = 0; j < sg_rect_bottom(tiles); j++) {
             for (int i = tiles.x; i < sg_rect_right(tiles); i++, k++)
-                transform_input(memory, &args->input, chunk.first + b, 2 * i, 2 * j,
+                transform_input(is_fixed ? worker->scratch : memory, &input,
+                                is_fixed ? b : chunk.first + b, 2 * i, 2 * j,
                                 &scratch->inputs[b][k], batches * (BATCH + 1));
         }
     }
@@ -212,11 +284,9 @@ static void resample_cells(const SgWorker *worker, const SgConvolveArgs *args, C
             multiply(scratch->inputs, batches, (const Block *)&weights[square], count,
                      scratch->sums[0]);
             for (int y = cells.y, k = 0; y < sg_rect_bottom(cells); y++) {
-                for (int x = cells.x; x < sg_rect_right(cells); x++, k++) {
-                    for (int v = 0; v < VECTORS; v++)
-                        store(worker->memory, args, block, (x << !is_down) + tap % 2,
-                              (y << !is_down) + tap / 2, v, scratch->sums[0][k].vectors[v]);
-                }
+                for (int x = cells.x; x < sg_rect_right(cells); x++, k++)
+                    store(worker->memory, args, block, (x << !is_down) + tap % 2,
+                          (y << !is_down) + tap / 2, &scratch->sums[0][k]);
             }
         }
     }

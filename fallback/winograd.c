@@ -3,10 +3,10 @@
 
 #include "stages/tensor-math.h"
 
-static size_t count_bytes(const SgWeightBlock *block)
+size_t sg_winograd_bytes(const SgWeightBlock *block)
 {
     if (block->kind != SG_CONVOLUTION_3X3)
-        return sg_float_squares.bytes(block);
+        return sg_float_square_bytes(block);
     return sizeof(float) * SG_BLOCK * block->inputs * SG_WINOGRAD_TAPS;
 }
 
@@ -19,12 +19,12 @@ SG_INLINE void transform(const float *taps, size_t step, float *to, size_t to_st
     to[3 * to_step] = taps[2 * step];
 }
 
-static void pack(const SgWeightBlock *block, void *packed)
+void sg_winograd_pack(const SgWeightBlock *block, void *packed)
 {
     const size_t inputs = block->inputs, tap_floats = inputs * SG_BLOCK;
 
     if (block->kind != SG_CONVOLUTION_3X3) {
-        sg_float_squares.pack(block, packed);
+        sg_float_square_pack(block, packed);
         return;
     }
     for (size_t i = 0; i < inputs; i++) {
@@ -41,4 +41,5 @@ static void pack(const SgWeightBlock *block, void *packed)
     }
 }
 
-const SgNetworkFormat sg_winograd_squares = {SG_PRECISION_FLOAT, count_bytes, pack};
+const SgNetworkFormat sg_winograd_squares = {SG_PRECISION_FLOAT, sg_winograd_bytes,
+                                             sg_winograd_pack, NULL};

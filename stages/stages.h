@@ -186,6 +186,7 @@ typedef struct {
 typedef enum {
     SG_PRECISION_FLOAT,
     SG_PRECISION_HALF,
+    SG_PRECISION_FIXED, /* 16 bits, by row, cell, then channel: see stages/integer-math.h */
 } SgPrecision;
 
 /* A network's values: by block of channels, row, cell, then channel. Outside `rect` they are 0. */
@@ -233,6 +234,27 @@ typedef struct {
     int goes_upward; /* a hint: the last rows of the input are the ones still in the cache */
 } SgConvolveArgs;
 
+/* A convolution of rounded inputs with whole weights. Its tensors are in fixed point. */
+typedef struct {
+    SgConvolution kind;
+    SgTensor input, output;
+    SgTensor addend;          /* none if it has no channels */
+    SgOffset weights;         /* as the back end packed them */
+    SgOffset factors, biases; /* floats by output: the weights' step, and a bias in fixed point */
+    int narrowing;            /* from fixed point to the inputs' steps, in units of 2^-15 */
+    int relu;
+} SgIntegerLayer;
+
+#define SG_MAX_PAIRED_CHANNELS 128
+
+/* One layer, or a pair of 3x3 whose tensor between them has no memory and no more channels than the
+ * above. Only a back end whose format has `integers` gets this stage, or a convolution whose input
+ * or output is in fixed point. Domain: cells of the last layer's coarser tensor. */
+typedef struct {
+    SgIntegerLayer layers[2];
+    int count;
+} SgIntegerArgs;
+
 /* Adds a network's change, which is in the level map's unit, to the planes. */
 typedef struct {
     SgPlanes noisy, level_map, output;
@@ -258,6 +280,7 @@ typedef enum {
     SG_STAGE_ENTER,
     SG_STAGE_CONVOLVE,
     SG_STAGE_LEAVE,
+    SG_STAGE_INTEGERS,
     SG_STAGE_COUNT,
 } SgStage;
 
@@ -281,6 +304,7 @@ typedef struct {
         SgEnterArgs enter;
         SgConvolveArgs convolve;
         SgLeaveArgs leave;
+        SgIntegerArgs integers;
     };
 } SgCommand;
 

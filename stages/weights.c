@@ -33,17 +33,17 @@ SG_INLINE void pack_squares(const SgWeightBlock *block, SgPrecision precision, v
     }
 }
 
-static size_t float_bytes(const SgWeightBlock *block)
+size_t sg_float_square_bytes(const SgWeightBlock *block)
 {
     return sizeof(float) * SG_BLOCK * block->inputs * sg_convolution_taps(block->kind);
 }
 
 static size_t half_bytes(const SgWeightBlock *block)
 {
-    return float_bytes(block) / 2;
+    return sg_float_square_bytes(block) / 2;
 }
 
-static void pack_floats(const SgWeightBlock *block, void *packed)
+void sg_float_square_pack(const SgWeightBlock *block, void *packed)
 {
     pack_squares(block, SG_PRECISION_FLOAT, packed);
 }
@@ -53,5 +53,6 @@ static void pack_halves(const SgWeightBlock *block, void *packed)
     pack_squares(block, SG_PRECISION_HALF, packed);
 }
 
-const SgNetworkFormat sg_float_squares = {SG_PRECISION_FLOAT, float_bytes, pack_floats};
-const SgNetworkFormat sg_half_squares = {SG_PRECISION_HALF, half_bytes, pack_halves};
+const SgNetworkFormat sg_float_squares = {SG_PRECISION_FLOAT, sg_float_square_bytes,
+                                          sg_float_square_pack, NULL};
+const SgNetworkFormat sg_half_squares = {SG_PRECISION_HALF, half_bytes, pack_halves, NULL};

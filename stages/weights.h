@@ -8,14 +8,18 @@ typedef struct {
     SgConvolution kind;
     int inputs;          /* a multiple of SG_BLOCK */
     const float *values; /* by output channel, input channel, then tap; NULL to ask for a size */
+    const int8_t *whole; /* in their place, for fixed point */
 } SgWeightBlock;
 
 /* A convolution's packed blocks lie one after the other. */
-typedef struct {
+typedef struct SgNetworkFormat {
     SgPrecision precision; /* of the tensors */
     size_t (*bytes)(const SgWeightBlock *block);
     void (*pack)(const SgWeightBlock *block, void *packed);
+    const struct SgNetworkFormat *integers; /* for SG_STAGE_INTEGERS; NULL without that stage */
 } SgNetworkFormat;
 
 /* The plain layouts of sg_weight_square(), which the reference reads. */
 extern const SgNetworkFormat sg_float_squares, sg_half_squares;
+size_t sg_float_square_bytes(const SgWeightBlock *block);
+void sg_float_square_pack(const SgWeightBlock *block, void *packed);

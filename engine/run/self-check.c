@@ -24,9 +24,10 @@ gboolean sg_self_check(SgBackend *backend, SgMethodId method, GError **error)
     const SgProbe probe = {method, SG_QUALITY_FAST, SG_SAMPLE_U8, .side_px = SIDE_PX};
     g_autoptr(SgBackend) cpu = sg_cpu_backend_new(sg_cpu_stages_get(0), 1);
     Attempt on_cpu = {cpu, .probe = probe};
+
+    cpu->network_format = &sg_winograd_squares; /* a card does not round to 8 bits */
     /* Side by side, since the user waits for the card's start. */
     GThread *thread = g_thread_try_new("stillgrain-check", attempt, &on_cpu, error);
-
     if (!thread)
         return FALSE;
 

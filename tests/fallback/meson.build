@@ -44,3 +44,5 @@ if is_plain_linux and host_machine.cpu_family() == 'x86_64'
   program = executable('test-old-cpu', 'test-old-cpu.c', dependencies: [support_dep, stillgrain_dep])
   test('engine-old-cpu', program, suite: 'engine', protocol: 'tap', timeout: 1800)
 endif
+
+subdir('integer')

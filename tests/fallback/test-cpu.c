@@ -30,6 +30,64 @@ static void check_thread_counts(const char *settings)
     }
 }
 
+/* The result by default, and in single precision. */
+typedef struct {
+    Picture *usual, *exact;
+} Results;
+
+static Results denoise_both_ways(const Picture *noisy, const char *settings)
+{
+    SgBackend *backend = sg_cpu_kind.open(0, NULL);
+    g_autoptr(SgDevice) device = sg_device_new_for_backend(backend);
+    g_autoptr(Trial) trial = trial_new(noisy, "%s", settings);
+
+    backend->network_format = &sg_winograd_squares;
+    trial_run_on(trial, device);
+    return (Results){denoise(noisy, settings, ""), g_steal_pointer(&trial->result)};
+}
+
+/* In faint noise the picture's edges stand far beyond 8 bits, and must not be clipped. */
+static void check_8_bits_lose_little(const char *settings)
+{
+    const int sigmas[] = {25, 2};
+    g_autoptr(Picture) clean = picture_new_photo(128, 96, 3);
+
+    if (!sg_cpu_stages_get(0)->format->integers) {
+        g_test_skip("This processor has no integer kernel.");
+        return;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(sigmas); i++) {
+        g_autoptr(Picture) noisy = picture_new_noisy(clean, sigmas[i] * LEVEL, 1);
+        g_autofree char *told = g_strdup_printf("%s sigma=%d", settings, sigmas[i]);
+        const Results results = denoise_both_ways(noisy, told);
+        g_autoptr(Picture) usual = results.usual, exact = results.exact;
+        const double agreement = picture_psnr(usual, exact);
+        const double loss = picture_psnr(exact, clean) - picture_psnr(usual, clean);
+
+        g_test_message("Sigma %d: they agree to %.1f dB, and 8 bits lose %.3f dB", sigmas[i],
+                       agreement, loss);
+        assert_between(agreement, 58, 100);
+        g_assert_cmpfloat(picture_largest_difference(usual, exact), <=, sigmas[i] * LEVEL / 4);
+        g_assert_cmpfloat(loss, <=, 0.1);
+    }
+}
+
+static void check_8_bits_stay_out(const char *settings)
+{
+    g_autoptr(Picture) clean = picture_new_photo(32, 24, 3);
+    g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
+
+    noisy->format.is_linear = TRUE;
+    const Results results = denoise_both_ways(noisy, settings);
+    g_autoptr(Picture) usual = results.usual, exact = results.exact;
+    assert_same_bits(usual, exact);
+}
+
+static const Promise rounding[] = {
+    {"networks/8-bits/lose-little", check_8_bits_lose_little, "adaptive dncnn"},
+    {"networks/8-bits/not-in-linear-light", check_8_bits_stay_out, "adaptive"},
+};
+
 /* Only a machine without NVIDIA's driver can show this. */
 static void test_no_driver(void)
 {
@@ -62,6 +120,7 @@ int main(int argc, char **argv)
     add_evenness_checks("cpu");
     add_property_checks("cpu");
     add_network_checks("cpu");
+    add_promises(rounding, G_N_ELEMENTS(rounding), "cpu");
     add_for_methods(QUICK_METHODS, "repeatable", "cpu", check_thread_counts);
     g_test_add_func("/cpu/no-driver", test_no_driver);
     return g_test_run();

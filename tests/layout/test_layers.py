@@ -25,6 +25,7 @@ LAYERS = [
     ["engine/methods"],
     ["engine/noise"],
     ["engine/settings"],
+    ["fallback/integer"],
     ["cuda", "vulkan", "fallback"],
     ["stages"],
     ["base"],

@@ -122,6 +122,7 @@ static Picture *new_input(const Case *test)
         if (test->content == HOLES && i % 37 == 0)
             pixel[i % test->colors] = unusable[i % G_N_ELEMENTS(unusable)];
     }
+    input->format.is_linear = test->type == SG_SAMPLE_FLOAT; /* which the CPU does not round */
     return picture_convert(input, test->type);
 }
 
@@ -197,20 +198,45 @@ static Recording record(const Case *test, const Trial *trial, const SgNetworkFor
     return (Recording){plan, program, input};
 }
 
+static gsize weight_bytes(const SgNetworkFormat *format, SgConvolution kind, const SgTensor *input,
+                          const SgTensor *output)
+{
+    return output->channels / SG_BLOCK *
+           format->bytes(&(SgWeightBlock){kind, .inputs = input->channels});
+}
+
 /* Back ends pack their own weights, so those lie behind the reference's memory. A command gets
  * only its own, since copying all of them for each would take most of the time. */
 static gsize add_own_weights(SgCommand *command, const SgCommand *own, const Recording *recording,
                              const SgNetworkFormat *format, uint8_t *memory, gsize end)
 {
-    if (command->stage != SG_STAGE_CONVOLVE)
-        return end;
+    const uint8_t *tables = recording->plan->task.tables;
 
-    SgConvolveArgs *args = &command->convolve;
-    const gsize bytes = args->output.channels / SG_BLOCK *
-                        format->bytes(&(SgWeightBlock){args->kind, .inputs = args->input.channels});
-    memcpy(memory + end, recording->plan->task.tables + own->convolve.weights, bytes);
-    args->weights = end;
-    return end + bytes;
+    if (command->stage == SG_STAGE_CONVOLVE) {
+        SgConvolveArgs *args = &command->convolve;
+        const gsize bytes = weight_bytes(format, args->kind, &args->input, &args->output);
+
+        memcpy(memory + end, tables + own->convolve.weights, bytes);
+        args->weights = end;
+        end += bytes;
+    }
+    for (int i = 0; command->stage == SG_STAGE_INTEGERS && i < command->integers.count; i++) {
+        SgIntegerLayer *layer = &command->integers.layers[i];
+        const gsize bytes =
+            weight_bytes(format->integers, layer->kind, &layer->input, &layer->output);
+
+        memcpy(memory + end, tables + own->integers.layers[i].weights, bytes);
+        layer->weights = end;
+        end += bytes;
+    }
+    return end;
+}
+
+static const SgNetworkFormat *reference_format(const SgNetworkFormat *format)
+{
+    if (format->integers)
+        return sg_reference_stages.format;
+    return format->precision == SG_PRECISION_HALF ? &sg_half_squares : &sg_float_squares;
 }
 
 static void check_format(const Case *test, const GPtrArray *backends, const SgNetworkFormat *format)
@@ -220,8 +246,7 @@ static void check_format(const Case *test, const GPtrArray *backends, const SgNe
     g_autoptr(Trial) trial = trial_new(input, "%s sigma=1", test->settings);
     set_profile(&trial->profile, input, white_of(test->content));
 
-    const gboolean is_half = format->precision == SG_PRECISION_HALF;
-    g_auto(Recording) plain = record(test, trial, is_half ? &sg_half_squares : &sg_float_squares);
+    g_auto(Recording) plain = record(test, trial, reference_format(format));
     g_auto(Recording) own = record(test, trial, format);
     const SgRect rect = plain.input.rect;
 

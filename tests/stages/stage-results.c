@@ -1,5 +1,6 @@
 #include "tests/stages/stage-results.h"
 
+#include "stages/integer-math.h"
 #include "stages/patch-math.h"
 #include "stages/tensor-math.h"
 
@@ -101,13 +102,19 @@ static void compare_pixels(const Comparison *both, const SgPixels *pixels)
         g_assert_cmpuint(differing, <=, count / 100 + 1);
 }
 
+static float value_at(const uint8_t *memory, const SgTensor *tensor, int index)
+{
+    if (tensor->precision == SG_PRECISION_FIXED)
+        return (float)((const int16_t *)(memory + tensor->offset))[index] / SG_FIXED_ONE;
+    return sg_value_get(memory + tensor->offset, tensor->precision, index);
+}
+
 static float largest_value(uint8_t *memory, const SgTensor *tensor)
 {
     float largest = 0;
 
     for (int i = 0; i < (int)sg_rect_area(tensor->rect) * tensor->channels; i++)
-        largest =
-            fmaxf(largest, fabsf(sg_value_get(memory + tensor->offset, tensor->precision, i)));
+        largest = fmaxf(largest, fabsf(value_at(memory, tensor, i)));
     return largest;
 }
 
@@ -115,15 +122,16 @@ static float largest_value(uint8_t *memory, const SgTensor *tensor)
 static void compare_tensors(const Comparison *both, const SgTensor *tensor, float tolerance)
 {
     const gboolean is_half = tensor->precision == SG_PRECISION_HALF;
+    const float step = tensor->precision == SG_PRECISION_FIXED ? 1 / SG_FIXED_ONE : 0;
     int count = (int)sg_rect_area(tensor->rect) * tensor->channels;
-    uint8_t *expected = both->expected + tensor->offset, *actual = both->actual + tensor->offset;
 
     for (int i = 0; i < count; i++) {
-        float value = sg_value_get(expected, tensor->precision, i);
-        g_assert_cmpfloat(fabsf(sg_value_get(actual, tensor->precision, i) - value), <=,
-                          tolerance + (is_half ? 1e-3F * fabsf(value) + 1e-7F : 0));
+        float value = value_at(both->expected, tensor, i);
+        g_assert_cmpfloat(fabsf(value_at(both->actual, tensor, i) - value), <=,
+                          tolerance + (is_half ? 1e-3F * fabsf(value) + 1e-7F : step));
     }
-    memcpy(actual, expected, count * sg_precision_bytes(tensor->precision));
+    memcpy(both->actual + tensor->offset, both->expected + tensor->offset,
+           count * sg_tensor_value_bytes(tensor));
 }
 
 /* A value near a tie may be split either way, so only the sum of its two halves counts. */

@@ -1,6 +1,7 @@
 """Turns safetensors files into C, and checks their graphs: embed_models.py OUTPUT MODEL..."""
 
 import json
+import struct
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,9 @@ ESCAPES = [f"\\{byte:o}" for byte in range(256)]
 BLOCK = 16
 KINDS = {"3x3": (3, 0), "down": (2, 1), "up": (2, -1)}  # the kernel's side, and the change of scale
 STEPS_SUFFIX = "_step"
+# As in stages/integer-math.h.
+MAX_INTEGER_INPUTS, MAX_INTEGER_WEIGHT = 256, 64
+SMALL_BYTES = bytes(w % 256 for w in range(-MAX_INTEGER_WEIGHT, MAX_INTEGER_WEIGHT + 1))
 
 Json = dict[str, Any]
 
@@ -47,9 +51,35 @@ def embed_tensors(model: str, tensors: Json) -> list[str]:
     return [*lines, "{0}};"]
 
 
-def embed_nodes(model: str, name: str, nodes: list[Json], tensors: Json) -> list[str]:
+def read_input_step(node: str, tensors: Json, values: bytes) -> float:
+    """0 for a node that was not trained for integers. One that was must fit their kernels."""
+    if f"{node}.rounding.step" not in tensors:
+        return 0
+    weight, step = tensors[f"{node}.weight"], tensors[f"{node}.rounding.step"]
+    inputs = weight["shape"][1]
+    require(weight["dtype"] == "I8", f"{node} has a step, so its weights must be I8")
+    require(inputs <= MAX_INTEGER_INPUTS, f"{node} has more than {MAX_INTEGER_INPUTS} inputs")
+    too_large = values[slice(*weight["data_offsets"])].translate(None, SMALL_BYTES)
+    require(not too_large, f"{node} has weights beyond {MAX_INTEGER_WEIGHT}")
+    return float(struct.unpack_from("<e", values, step["data_offsets"][0])[0])
+
+
+def check_rounding(name: str, nodes: list[Json], steps: list[float]) -> None:
+    """The engine's floating-point convolutions meet fixed point only at a graph's two ends."""
+    is_inner = [0 < number < len(nodes) - 1 for number in range(len(nodes))]
+    require([s > 0 for s in steps] == is_inner, f"{name} must round all inner nodes and no other")
+    for end in nodes[0], nodes[-1]:
+        is_plain = end["kind"] == "3x3" and not end["biased"] and end["addend"] is None
+        require(is_plain, f"{name}.{end['name']} must be a 3x3 without biases or addend")
+    require(not any(node["is_result"] for node in nodes[:-1]), f"{name} must have one result")
+
+
+def embed_nodes(
+    model: str, name: str, nodes: list[Json], tensors: Json, values: bytes
+) -> list[str]:
     results = {"input": Result(0, 0, BLOCK)}
     lines = [f"{{.channels = {BLOCK}}},"]
+    input_steps = []
     for node in nodes:
         key, addend = f"{name}.{node['name']}.weight", node["addend"]
         require(node["kind"] in KINDS, f"{key} is of an unknown kind")
@@ -66,6 +96,7 @@ def embed_nodes(model: str, name: str, nodes: list[Json], tensors: Json) -> list
         fits = addend is None or (addend in results and results[addend][1:] == own[1:])
         require(fits, f"{key} adds no earlier node of its own size")
         results[node["name"]] = own
+        input_steps.append(read_input_step(key.removesuffix(".weight"), tensors, values))
         fields = (
             f"SG_CONVOLUTION_{node['kind'].upper()}",
             own.scale,
@@ -74,19 +105,23 @@ def embed_nodes(model: str, name: str, nodes: list[Json], tensors: Json) -> list
             "SG_NO_NODE" if addend is None else results[addend].number,
             *(int(node[flag]) for flag in ("relu", "biased", "is_result")),
             f"{model}_tensors + {list(tensors).index(key)}",
+            input_steps[-1],
         )
         lines.append(f"{{{', '.join(map(str, fields))}}},")
+    if any(input_steps):
+        check_rounding(name, nodes, input_steps)
     biased = sum(node["channels"] for node in nodes if node["biased"])
     biases = tensors.get(name.removesuffix("graph") + "biases.bias", {"shape": [0]})
     require(biases["shape"] == [biased], f"{name} needs {biased} biases")
     return lines
 
 
-def embed_graphs(model: str, graphs: Json, tensors: Json) -> list[str]:
+def embed_graphs(model: str, graphs: Json, tensors: Json, values: bytes) -> list[str]:
     lines, entries = [], []
     for number, (name, graph) in enumerate(graphs.items()):
         require(graph["cell_px"] in (1, 2), f"{name} must have cells of 1 or 2 pixels")
-        nodes, array = embed_nodes(model, name, graph["nodes"], tensors), f"{model}_nodes_{number}"
+        nodes = embed_nodes(model, name, graph["nodes"], tensors, values)
+        array = f"{model}_nodes_{number}"
         lines += [f"static const SgNode {array}[] = {{", *nodes, "};"]
         lines.append(f"G_STATIC_ASSERT({len(nodes)} <= SG_MAX_NODES);")
         prefix = json.dumps(name.removesuffix("graph"))
@@ -106,7 +141,9 @@ def embed(path: Path) -> str:
         lines.append('"' + "".join([ESCAPES[b] for b in content[at : at + LINE_BYTES]]) + '"')
     try:
         lines += [";", *embed_tensors(model, tensors)]
-        lines += embed_graphs(model, json.loads(metadata.get("graphs", "{}")), tensors)
+        lines += embed_graphs(
+            model, json.loads(metadata.get("graphs", "{}")), tensors, content[start:]
+        )
     except ModelError as error:
         sys.exit(f"{path}: {error}")
     members = f"{json.dumps(metadata['id'])}, {model}_tensors, {model}_graphs"

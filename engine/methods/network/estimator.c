@@ -167,7 +167,8 @@ gboolean sg_estimate_network_noise(SgNetworkNoise *noise, SgGains *gains, const 
     GThread *threads[MAX_THREADS];
 
     g_assert(first->inputs <= MAX_FEATURES && first->outputs <= MAX_FEATURES);
-    sg_network_init(&model.network, &sg_adaptive_model, "estimator.", sg_cpu_stages_get(0)->format);
+    sg_network_init(&model.network, &sg_adaptive_model, "estimator.", sg_cpu_stages_get(0)->format,
+                    FALSE);
     g_autoptr(SgProgram) largest =
         record_probe(&model, (SgRect){0, 0, SG_SAMPLE_WINDOW, SG_SAMPLE_WINDOW});
     gsize share_bytes = largest->peak + SG_SCRATCH_BYTES;

@@ -1,6 +1,7 @@
 /* Works back from a tile to what each node must compute, then gives the tensors their memory. */
 #include "engine/methods/network/graph.h"
 
+#include "stages/integer-math.h"
 #include "stages/tensor-math.h"
 
 typedef struct {
@@ -64,63 +65,140 @@ typedef struct {
     int last_use;
 } Buffer;
 
+/* One tile's commands in the making. */
 typedef struct {
+    const SgNetwork *network;
+    SgProgram *program;
+    SgOffset tables;
+    Needs needs;
+    SgTensor *tensors;
     Buffer buffers[SG_MAX_NODES];
-    int count;
-} Pool;
+    int buffer_count;
+} Recording;
 
-/* Takes the smallest buffer that is large enough and no longer read, or else a new one. */
-static SgTensor new_tensor(const SgNetwork *network, const Needs *needs, int n, SgProgram *program,
-                           Pool *pool)
+/* Without memory. */
+static SgTensor describe_tensor(const Recording *tile, int n)
 {
-    const SgPrecision precision = network->format->precision;
-    const int channels = sg_network_channels(network, n);
-    gsize bytes = sg_rect_area(needs->rects[n]) * channels * sg_precision_bytes(precision);
+    const SgNetwork *network = tile->network;
+    const gboolean is_fixed = network->uses_integers && n > 0 && n < network->graph->count - 1;
+
+    return (SgTensor){0, tile->needs.rects[n], sg_network_channels(network, n),
+                      is_fixed ? SG_PRECISION_FIXED : network->format->precision};
+}
+
+/* Takes the smallest buffer that is large enough, or else a new one. Neither the command's first
+ * node nor a later one may read it. */
+static SgTensor new_tensor(Recording *tile, int n, int first_node)
+{
+    SgTensor tensor = describe_tensor(tile, n);
+    const gsize bytes =
+        sg_rect_area(tensor.rect) * tensor.channels * sg_tensor_value_bytes(&tensor);
     Buffer *best = NULL;
 
-    for (Buffer *buffer = pool->buffers; buffer < pool->buffers + pool->count; buffer++) {
-        if (buffer->last_use < n && buffer->span.bytes >= bytes &&
+    for (Buffer *buffer = tile->buffers; buffer < tile->buffers + tile->buffer_count; buffer++) {
+        if (buffer->last_use < first_node && buffer->span.bytes >= bytes &&
             (!best || buffer->span.bytes < best->span.bytes))
             best = buffer;
     }
     if (!best) {
-        best = &pool->buffers[pool->count++];
-        best->span = (SgSpan){sg_program_allocate(program, bytes), bytes};
+        best = &tile->buffers[tile->buffer_count++];
+        best->span = (SgSpan){sg_program_allocate(tile->program, bytes), bytes};
     }
-    best->last_use = needs->last_use[n];
-    return (SgTensor){best->span.offset, needs->rects[n], channels, precision};
+    best->last_use = tile->needs.last_use[n];
+    tensor.offset = best->span.offset;
+    return tensor;
+}
+
+static SgRect domain_of(const Recording *tile, int n)
+{
+    const gboolean is_up = tile->network->graph->nodes[n].kind == SG_CONVOLUTION_UP;
+    return sg_rect_divide(tile->needs.rects[n], is_up ? 2 : 1);
+}
+
+static SgTensor addend_of(const Recording *tile, const SgNode *node)
+{
+    return node->addend == SG_NO_NODE ? (SgTensor){0} : tile->tensors[node->addend];
+}
+
+static void record_floats(Recording *tile, int n, SgPlanes level_map)
+{
+    const SgNetwork *network = tile->network;
+    const SgNode *node = &network->graph->nodes[n];
+    SgConvolveArgs args = {.kind = node->kind,
+                           .input = tile->tensors[node->input],
+                           .addend = addend_of(tile, node),
+                           .weights = tile->tables + network->weights[n],
+                           .biases = node->is_biased ? tile->tables + network->biases[n] : 0,
+                           .relu = node->relu,
+                           .goes_upward = n % 2};
+
+    args.output = tile->tensors[n] = new_tensor(tile, n, n);
+    if (node->input == 0)
+        args.level_map = level_map;
+    sg_program_add(tile->program,
+                   (SgCommand){SG_STAGE_CONVOLVE, domain_of(tile, n), .convolve = args});
+}
+
+/* Whether node `n` and the next can share a command, so that its tensor needs no memory. */
+static gboolean starts_pair(const Recording *tile, int n)
+{
+    const SgNode *node = &tile->network->graph->nodes[n], *next = node + 1;
+
+    return sg_network_rounds(tile->network, n + 1) && node->kind == SG_CONVOLUTION_3X3 &&
+           next->kind == SG_CONVOLUTION_3X3 && next->input == n && next->addend != n &&
+           tile->needs.last_use[n] == n + 1 && node->channels <= SG_MAX_PAIRED_CHANNELS;
+}
+
+static int find_narrowing(const SgNetwork *network, const SgNode *node)
+{
+    const float step = SG_FIXED_ONE * node->input_step / network->fineness;
+    return (int)rintf(sg_clamp(SG_NARROWING_ONE / step, 1, SG_MAX_NARROWING));
+}
+
+/* Returns how many nodes the command has taken. */
+static int record_integers(Recording *tile, int first)
+{
+    const SgNetwork *network = tile->network;
+    SgIntegerArgs args = {.count = starts_pair(tile, first) ? 2 : 1};
+    const int last = first + args.count - 1;
+
+    for (int n = first; n <= last; n++) {
+        const SgNode *node = &network->graph->nodes[n];
+
+        tile->tensors[n] = n == last ? new_tensor(tile, n, first) : describe_tensor(tile, n);
+        args.layers[n - first] = (SgIntegerLayer){.kind = node->kind,
+                                                  .input = tile->tensors[node->input],
+                                                  .output = tile->tensors[n],
+                                                  .addend = addend_of(tile, node),
+                                                  .weights = tile->tables + network->weights[n],
+                                                  .factors = tile->tables + network->factors[n],
+                                                  .biases = tile->tables + network->biases[n],
+                                                  .narrowing = find_narrowing(network, node),
+                                                  .relu = node->relu};
+    }
+    sg_program_add(tile->program,
+                   (SgCommand){SG_STAGE_INTEGERS, domain_of(tile, last), .integers = args});
+    return args.count;
 }
 
 void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset tables, SgRect layer,
                        SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES])
 {
     const SgGraph *graph = network->graph;
-    Needs needs = find_needs(graph, layer, output);
-    Pool pool = {0};
+    Recording tile = {network, program, tables, find_needs(graph, layer, output),
+                      .tensors = tensors};
+    const SgRect cells = tile.needs.rects[0];
 
     enter->cell = graph->cell_px;
     if (enter->levels.count > 0)
-        enter->level_map = sg_program_new_planes(program, needs.rects[0], SG_MAP_CHANNELS);
-    enter->output = tensors[0] = new_tensor(network, &needs, 0, program, &pool);
-    sg_program_add(program, (SgCommand){SG_STAGE_ENTER, needs.rects[0], .enter = *enter});
+        enter->level_map = sg_program_new_planes(program, cells, SG_MAP_CHANNELS);
+    enter->output = tensors[0] = new_tensor(&tile, 0, 0);
+    sg_program_add(program, (SgCommand){SG_STAGE_ENTER, cells, .enter = *enter});
 
-    for (int n = 1; n < graph->count; n++) {
-        const SgNode *node = &graph->nodes[n];
-        SgRect rect = needs.rects[n];
-        SgConvolveArgs args = {.kind = node->kind,
-                               .input = tensors[node->input],
-                               .weights = tables + network->weights[n],
-                               .biases = node->is_biased ? tables + network->biases[n] : 0,
-                               .relu = node->relu,
-                               .goes_upward = n % 2};
-
-        args.output = tensors[n] = new_tensor(network, &needs, n, program, &pool);
-        if (node->addend != SG_NO_NODE)
-            args.addend = tensors[node->addend];
-        if (node->input == 0)
-            args.level_map = enter->level_map;
-        if (node->kind == SG_CONVOLUTION_UP)
-            rect = sg_rect_divide(rect, 2);
-        sg_program_add(program, (SgCommand){SG_STAGE_CONVOLVE, rect, .convolve = args});
+    for (int n = 1; n < graph->count;) {
+        if (sg_network_rounds(network, n))
+            n += record_integers(&tile, n);
+        else
+            record_floats(&tile, n++, enter->level_map);
     }
 }

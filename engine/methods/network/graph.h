@@ -9,12 +9,18 @@ typedef struct {
     const SgModel *model;
     const SgGraph *graph;
     const SgNetworkFormat *format;
-    SgOffset weights[SG_MAX_NODES], biases[SG_MAX_NODES]; /* within its tables */
+    gboolean uses_integers;
+    float fineness; /* divides the steps of their inputs. The tables do not depend on it */
+    /* Within its tables. A node in integers always has biases, and it alone has factors. */
+    SgOffset weights[SG_MAX_NODES], biases[SG_MAX_NODES], factors[SG_MAX_NODES];
     gsize table_bytes;
 } SgNetwork;
 
+/* It uses integers if it may, and both the graph and the format have them. */
 void sg_network_init(SgNetwork *network, const SgModel *model, const char *prefix,
-                     const SgNetworkFormat *format);
+                     const SgNetworkFormat *format, gboolean may_round);
+
+gboolean sg_network_rounds(const SgNetwork *network, int node);
 
 /* Of a node's tensor. In half precision the input has twice the model's. */
 int sg_network_channels(const SgNetwork *network, int node);

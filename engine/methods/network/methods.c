@@ -10,6 +10,12 @@
  * has room for edges 10^6 times higher, and resolves noise 10^4 times lower. */
 #define LEVEL_EXPONENT (-4)
 
+/* Rounding to 8 bits errs by a share of the noise. Above this level the steps get finer, so that
+ * the error stays under one of 255. Finer steps are slower, since more values exceed 8 bits. */
+#define LOUD_NOISE (10.0F / 255)
+#define MAX_FINENESS 2.5F
+#define DNCNN_FINENESS 2 /* no path leads round its layers, so their errors add up */
+
 static const SgModel *model_of(const SgScale *scale)
 {
     return scale->method == SG_METHOD_DNCNN ? &sg_dncnn_model : &sg_adaptive_model;
@@ -23,9 +29,11 @@ static const char *prefix_of(const SgScale *scale)
     return scale->method == SG_METHOD_DNCNN ? "" : prefixes[scale->quality];
 }
 
+/* Linear light is not rounded, since it is stretched afterwards, and often binned or measured. */
 static void init_network(SgNetwork *network, const SgScale *scale)
 {
-    sg_network_init(network, model_of(scale), prefix_of(scale), scale->network_format);
+    sg_network_init(network, model_of(scale), prefix_of(scale), scale->network_format,
+                    !scale->profile->is_linear);
 }
 
 static gboolean has_own_estimate(const SgScale *scale)
@@ -106,14 +114,20 @@ static SgLevels find_levels(const SgScale *scale)
     return levels;
 }
 
-static float find_value_scale(const SgLevels *levels, float highest_gain)
+static float find_loudest(const SgLevels *levels)
 {
     float loudest = SG_MIN_DEVIATION;
-    int exponent = 0;
 
     for (int i = 0; i < levels->count; i++)
         loudest = fmaxf(loudest, fmaxf(levels->deviation[0][i], levels->deviation[1][i]));
-    (void)frexpf(loudest * highest_gain, &exponent);
+    return loudest;
+}
+
+static float find_value_scale(float loudest)
+{
+    int exponent = 0;
+
+    (void)frexpf(loudest, &exponent);
     return ldexpf(1, LEVEL_EXPONENT - exponent);
 }
 
@@ -121,11 +135,14 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
                    SgPlanes noisy, SgPlanes output)
 {
     SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale), .gains = scale->gains};
+    const float loudest = find_loudest(&enter.levels);
     SgTensor tensors[SG_MAX_NODES];
     SgNetwork network;
 
     init_network(&network, scale);
-    enter.scale = find_value_scale(&enter.levels, scale->highest_gain);
+    network.fineness = sg_clamp(loudest / LOUD_NOISE, 1, MAX_FINENESS) *
+                       (scale->method == SG_METHOD_DNCNN ? DNCNN_FINENESS : 1);
+    enter.scale = find_value_scale(loudest * scale->highest_gain);
     sg_network_record(&network, program, scale->tables, scale->layer, output.rect, &enter, tensors);
 
     SgLeaveArgs leave = {.noisy = noisy,

@@ -26,6 +26,7 @@ typedef struct {
     gboolean is_biased; /* by the noise code */
     gboolean is_result; /* its tensor outlasts the graph's commands */
     const SgWeights *weights;
+    float input_step; /* in 8 bits. Either all nodes between head and last have one, or it is 0 */
 } SgNode;
 
 typedef struct {

@@ -26,6 +26,7 @@ static void check_against_pytorch(gconstpointer device)
             picture_at(input, 0, 0)[i] = value;
             picture_at(expected, 0, 0)[i] = value + sg_half_at(change->values, i);
         }
+        input->format.is_linear = TRUE; /* so that the CPU does not round to 8 bits */
         g_autoptr(Trial) trial = trial_new(input, "%s device=%s", change->name, (char *)device);
         double psnr = picture_psnr(trial_run(trial), expected);
         g_test_message("%s: %.1f dB against PyTorch", change->name, psnr);
