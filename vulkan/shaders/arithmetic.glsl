@@ -78,3 +78,11 @@ float half_from_bits(uint bits)
     const uint small = floatBitsToUint(float(bits & 0x3ffu) * LEAST_HALF) | bits >> 15 << 31;
     return (bits & 0x7c00u) == 0 ? uintBitsToFloat(small) : unpackHalf2x16(bits).x;
 }
+
+/* Without branches, so that neighbouring reads share their rows and columns. With C's, AMD's
+ * compiler gave the halving three times the instructions. */
+int sg_mirror(int position, int start, int size)
+{
+    const int last = start + size - 1, from_left = max(position, 2 * start - 1 - position);
+    return max(min(min(from_left, last), 2 * last + 1 - position), start);
+}

@@ -85,6 +85,17 @@ void multiply(int dx, int piece)
     }
 }
 
+/* A compiler may not unroll the caller's loop, and an index that varies would take all sums out of
+ * the registers. */
+void share_sums(int block)
+{
+    [[unroll]] for (int n = 0; n < RUN * BLOCKS; n++) {
+        const int first = ((own_row + n % RUN) * WIDTH + own_column) * SUM_STRIDE + own_output / 4;
+        if (n / RUN == block)
+            coopMatStore(sums[n], pieces, first, SUM_STRIDE, gl_CooperativeMatrixLayoutRowMajor);
+    }
+}
+
 /* Four channels. They are rounded here, since a card's own conversion may cut bits off. */
 uvec2 finish(uvec4 sum_bits, uvec2 addend, int channel, SgActivation activation)
 {
@@ -143,11 +154,8 @@ void main()
             multiply(n % SIDE, n / SIDE);
         barrier();
     }
-    [[unroll]] for (int b = 0; b < BLOCKS; b++) {
-        [[unroll]] for (int r = 0; r < RUN; r++)
-            coopMatStore(sums[b * RUN + r], pieces,
-                         ((own_row + r) * WIDTH + own_column) * SUM_STRIDE + own_output / 4,
-                         SUM_STRIDE, gl_CooperativeMatrixLayoutRowMajor);
+    for (int b = 0; b < BLOCKS; b++) {
+        share_sums(b);
         barrier();
         store(first_block + b);
         barrier();

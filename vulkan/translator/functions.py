@@ -15,7 +15,9 @@ Parameter = tuple[str, Type, bool]  # its name, its type, and whether it has an 
 
 
 class Functions:
-    def __init__(self, declarations: Declarations, module: Module) -> None:
+    def __init__(self, declarations: Declarations, module: Module, replaced: list[str]) -> None:
+        """The shader has its own version of the `replaced`."""
+        self.replaced = replaced
         self.declarations = declarations
         self.module = module
         self.versions: dict[tuple[str, tuple[Parameter, ...]], str] = {}
@@ -56,6 +58,8 @@ class Functions:
                 parameters.append((key, value.kind, value.index != "0"))
                 codes += [value.code] if value.index == "0" else [value.code, value.index]
                 is_usual &= parameters[-1] == (key, kind, False)
+        if name in self.replaced:
+            return Value(f"{name}({', '.join(codes)})", result)
         version = (name, tuple(parameters))
         if version not in self.versions:
             own = self.versions[version] = name if is_usual else f"{name}_{len(self.versions)}"

@@ -4,6 +4,8 @@
 | sg_read, SgRect, SG_PATCH      | that function, structure or constant                 |
 | get_domain, get_nlm            | a function that returns that member of its SgCommand |
 | load_SgMatch, store_SgMatch    | a function that moves that structure in the memory   |
+
+A function that the shader defines itself, before it includes the result, takes the place of C's.
 """
 
 import re
@@ -28,7 +30,7 @@ class Translator:
 
     def translate_for(self, shader: str) -> str:
         declarations, module = self.declarations, Module()
-        functions = Functions(declarations, module)
+        functions = Functions(declarations, module, re.findall(r"^\w+ (sg_\w+)\(", shader, re.M))
         for name in dict.fromkeys(re.findall(r"\w+", shader)):
             verb, _, noun = name.partition("_")
             if name in declarations.functions:
