@@ -148,20 +148,14 @@ gboolean sg_probe_time_whole(SgBackend *backend, SgProbe probe, double *seconds,
 gboolean sg_probe_time(SgBackend *backend, SgProbe probe, double good_enough, double *seconds,
                        GError **error)
 {
-    g_auto(Run) run = {0};
-
-    probe.side_px = MOST_TIMED_PX;
-    if (!run_init(&run, backend, probe, error))
-        return FALSE;
-    for (int side = LEAST_TIMED_PX; side <= MOST_TIMED_PX; side *= 2) {
+    for (probe.side_px = LEAST_TIMED_PX; probe.side_px <= MOST_TIMED_PX; probe.side_px *= 2) {
         double whole = 0;
 
-        run.job.rect = (SgRect){0, 0, side, side};
-        if (!compute(&run, backend, &whole, error))
+        if (!sg_probe_time_whole(backend, probe, &whole, error))
             return FALSE;
-        *seconds = whole / side / side;
+        *seconds = whole / probe.side_px / probe.side_px;
         /* The first includes what a driver leaves to a pipeline's first use. */
-        if (*seconds <= good_enough || (whole > ENOUGH_SECONDS && side > LEAST_TIMED_PX))
+        if (*seconds <= good_enough || (whole > ENOUGH_SECONDS && probe.side_px > LEAST_TIMED_PX))
             break;
     }
     return TRUE;

@@ -370,6 +370,38 @@ static void test_list(void)
                     "vulkan:2 llvmpipe (Vulkan in software, slow) 0\n");
 }
 
+static GString *report;
+
+static void add_to_report(const char *line)
+{
+    g_string_append_printf(report, "%s\n", line);
+}
+
+static void assert_report(gboolean is_sound, const char *pattern)
+{
+    g_autoptr(GString) text = report = g_string_new(NULL);
+
+    g_assert_cmpint(sg_device_report("auto", add_to_report), ==, is_sound);
+    g_test_message("%s", text->str);
+    g_assert_true(g_pattern_match_simple(pattern, text->str));
+}
+
+static void test_report(void)
+{
+    disguise_reset();
+    assert_report(FALSE, "There is no graphics card to check.*");
+    disguise_as(separate)->cards[0].is_old = TRUE;
+    assert_report(FALSE, "vulkan:0\t* is too old*");
+    if (!is_full_run())
+        return;
+
+    Disguise *disguise = disguise_as(separate);
+    disguise->cards[0].time_factor = 1;
+    assert_report(TRUE, "vulkan:0\tAMD*adaptive fast*right*dncnn*right\n*passed every test.\n");
+    disguise->cards[0].computes_nothing = TRUE;
+    assert_report(FALSE, "*adaptive fast*WRONG*dncnn*WRONG\n*failed*");
+}
+
 int main(int argc, char **argv)
 {
     const gboolean has_lavapipe = lavapipe_choose(argv[0], 8);
@@ -395,5 +427,6 @@ int main(int argc, char **argv)
     g_test_add_func("/vulkan/watchdog/pacing", test_pacing);
     g_test_add_func("/vulkan/cache-file", test_cache_file);
     g_test_add_func("/vulkan/list", test_list);
+    g_test_add_func("/vulkan/report", test_report);
     return g_test_run();
 }
