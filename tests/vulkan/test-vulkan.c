@@ -9,18 +9,6 @@
 #include "tests/vulkan/lavapipe.h"
 #include "vulkan/vulkan-backend.h"
 
-/* What runs on lavapipe, which takes seconds to compile a shader and computes 30 times slower than
- * the CPU's own stages. A real card runs everything. */
-#define FEW_STAGES "lavapipe stages/small/bm3d-one-row stages/small/nlm-holes stages/small/dncnn"
-#define ALL_STAGES "lavapipe stages packing whole-job"
-#define SMALL_JOBS                                                                                 \
-    " values/alpha/nlm values/hidden-color/bm3d values/high-dynamic-range/bm3d"                    \
-    " sliders/kept-changes/nlm"
-#define LARGE_JOBS                                                                                 \
-    " values/alpha values/high-dynamic-range values/hidden-color/adaptive values/bad-numbers/bm3d" \
-    " values/shadows/bm3d values/grey/bm3d tones/ramp/bm3d tones/wide-gamut/bm3d"                  \
-    " geometry/cancel/nlm geometry/tile-seams/bm3d networks/pytorch"
-
 static const char *device = "vulkan";
 static int subgroup_size, matrix_side = 8; /* of lavapipe; the first is 0 on a card */
 /* With all that the device has, and with the plain kernels. They are kept for their pipelines. */
@@ -137,15 +125,39 @@ static void add_packing_checks(void)
     }
 }
 
+/* A real card runs everything. Lavapipe takes seconds to compile a shader, most of all for wide
+ * subgroups, and computes 30 times slower than the CPU's own stages. */
 static const char *select_tests(const char *driver)
 {
-    if (g_str_has_suffix(driver, "-wide"))
-        return is_full_run() ? "lavapipe stages/small/dncnn" : NULL;
-    if (subgroup_size == 8)
-        return ALL_STAGES SMALL_JOBS;
-    if (!is_full_run())
-        return FEW_STAGES;
-    return subgroup_size == 16 ? ALL_STAGES LARGE_JOBS : ALL_STAGES;
+    static const struct {
+        const char *driver, *quick, *full;
+    } selections[] = {
+        {"lavapipe-4", "lavapipe stages/small/bm3d-holes stages/small/nlm-holes stages/small/dncnn",
+         "lavapipe stages packing whole-job"},
+        {"lavapipe-8",
+         "lavapipe packing stages/small/bm3d-one-pixel stages/small/bm3d-holes "
+         "stages/small/bm3d-huge stages/small/bm3d-tiny stages/large/bm3d-balanced "
+         "stages/small/finishing stages/small/nlm-best stages/small/nlm-huge "
+         "stages/large/nlm-inner-tile stages/small/adaptive-huge stages/large/adaptive-inner-tile "
+         "whole-job/adaptive whole-job/bm3d whole-job/nlm values/alpha/nlm "
+         "values/high-dynamic-range/bm3d",
+         "lavapipe stages packing whole-job sliders/kept-changes/nlm"},
+        {"lavapipe-16", "lavapipe stages/small/nlm-holes",
+         "lavapipe stages packing whole-job networks/pytorch values/alpha "
+         "values/high-dynamic-range "
+         "values/hidden-color/adaptive values/bad-numbers/bm3d values/shadows/bm3d "
+         "values/grey/bm3d "
+         "tones/ramp/bm3d tones/wide-gamut/bm3d tones/faint-stars/bm3d geometry/cancel/nlm "
+         "geometry/odd-sizes/bm3d geometry/tile-seams/bm3d"},
+        {"lavapipe-8-wide", NULL, "lavapipe stages/small/dncnn"},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(selections); i++) {
+        if (g_str_equal(driver, selections[i].driver))
+            return is_full_run() ? selections[i].full : selections[i].quick;
+    }
+    g_error("There is no selection for %s.", driver);
+    return NULL;
 }
 
 /* Runs this program again with the selected groups. GLib passes over a group that does not exist,
