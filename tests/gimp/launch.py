@@ -1,6 +1,7 @@
 """Runs test modules against a build in a fresh home folder and GIMP profile, and prints TAP."""
 
 import argparse
+import ctypes
 import os
 import subprocess
 import sys
@@ -19,6 +20,18 @@ import tap
 with open(os.environ["SG_TEST_TAP"], "w", buffering=1) as stream:
     tap.run(os.environ["SG_TEST_MODULES"].split(), stream)
 """
+CONVERSIONS = {
+    "Y' u8": "RaGaBaA float,R'G'B' u8",
+    "Y u8": "RaGaBaA float,Y float",
+    "R'G'B' u8": "R'G'B'A float,R'G'B'A u8,RGB float,RGBA float,RaGaBaA float,cairo-RGB24",
+    "R'G'B'A u8": "RaGaBaA float,RGBA float,R'G'B'A float,cairo-ARGB32",
+    "R'G'B'A float": "R'G'B'A u8,R'G'B' u8,RGBA double",
+    "R'G'B'A double": "RGBA float",
+    "RGB float": "R'G'B'A float",
+    "RGBA float": "R'G'B'A u8,R'G'B'A float,RaGaBaA float",
+    "RaGaBaA float": "R'G'B'A float,RGBA float",
+    "cairo-ARGB32": "R'G'B'A u8",
+}
 
 
 def parse_arguments():
@@ -65,6 +78,16 @@ def use_locale(locale, folder):
     os.environ.update(LOCPATH=str(folder), LC_ALL=name, LANGUAGE=locale)
 
 
+def store_conversions():
+    """GIMP spends 0.8 s of each start on finding these, and never lets babl store them."""
+    babl = ctypes.CDLL("libbabl-0.1.so.0")
+    babl.babl_init()
+    for source, targets in CONVERSIONS.items():
+        for target in targets.split(","):
+            babl.babl_fish(source.encode(), target.encode())
+    babl.babl_exit()
+
+
 def gimp_command(place, screen):
     if place == "console":
         return ["gimp-console", "--no-interface", "--no-data"]
@@ -93,6 +116,7 @@ def main():
         if arguments.locale:
             use_locale(arguments.locale, Path(home))
         if arguments.place == "outside":
+            store_conversions()
             sys.path[:0] = MODULE_FOLDERS
             tap.run(arguments.modules, sys.stdout)
             return 0
