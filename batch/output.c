@@ -2,7 +2,9 @@
 
 #include "base/i18n.h"
 #include "batch/picture/colors.h"
+#include "batch/picture/depth.h"
 #include "batch/picture/export.h"
+#include "batch/work/request.h"
 
 gboolean sg_output_load_input(SgPicture *picture, SgItem *item, const SgClaim *claim,
                               GError **error)
@@ -16,10 +18,13 @@ gboolean sg_output_load_input(SgPicture *picture, SgItem *item, const SgClaim *c
         item->output_format = facts->format;
 
     const SgFileFormat *format = item->output_format;
-    if (!sg_export_check_format(facts, format, error) || !sg_colors_check(facts, format, error))
+    if (!sg_export_check_format(facts, format, error) || !sg_colors_check(facts, format, error) ||
+        !sg_check_depth(format, picture->depth, error) ||
+        !sg_picture_load(picture, format, claim, error) ||
+        !sg_export_check_picture(picture, format, error))
         return FALSE;
-    return sg_picture_load(picture, format, claim, error) &&
-           sg_export_check_picture(picture, format, error);
+    sg_depth_raise(picture);
+    return TRUE;
 }
 
 typedef struct {
@@ -81,7 +86,7 @@ static gboolean assemble(const SgPicture *picture, const SgFileFormat *format,
     g_auto(SgReader) source, draft;
     g_auto(SgWriter) writer;
     SgAssembly assembly = {&draft,
-                           picture->facts.format == format ? &source : NULL,
+                           sg_picture_is_converted(picture, format) ? NULL : &source,
                            sg_colors_get_code_points(&picture->facts, format),
                            {picture->facts.fingerprint, drafted.fingerprint}};
 
@@ -98,8 +103,18 @@ static gboolean compare(const SgPicture *picture, SgItem *item, const char *path
 {
     SgFileFacts written;
 
-    if (!inspect_own(path, &written, error) ||
-        !sg_facts_compare(&picture->facts, &written, losses, error))
+    if (!inspect_own(path, &written, error))
+        return FALSE;
+    if (picture->depth != 0 && written.bits != picture->depth) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                    _("Its output came out with %d bits, and not with %d."), written.bits,
+                    picture->depth);
+        return FALSE;
+    }
+    /* What it has of this kind is GIMP's, even if its format is the input's. */
+    if (sg_picture_is_converted(picture, written.format))
+        written.parts &= ~SG_PART_OWN_METADATA;
+    if (!sg_facts_compare(&picture->facts, &written, losses, error))
         return FALSE;
     if (written.alpha == SG_ALPHA_NONE && !sg_samples_are_opaque(sg_picture_get_base(picture)))
         g_ptr_array_add(losses, g_strdup_printf(_("%s holds no transparency, so it became white."),

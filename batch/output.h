@@ -1,8 +1,8 @@
 /* From an input to its output, and the proof that nothing went missing on the way. */
 #pragma once
 
-#include "batch/item.h"
 #include "batch/picture/load.h"
+#include "batch/work/item.h"
 
 /* Inspects the item's input, and loads it unless its output could not be right. */
 gboolean sg_output_load_input(SgPicture *picture, SgItem *item, const SgClaim *claim,

@@ -1,16 +1,7 @@
-/* One progress for a whole batch, made from what its loaders, filter and exporters report. */
+/* One progress for a file, made from what its loader, the filter and its exporter tell GIMP. */
 #pragma once
 
-#include "batch/item.h"
-
-/* Who follows a batch. */
-typedef struct {
-    /* `text` counts the files and tells the time left. Returns FALSE to stop after this file. */
-    gboolean (*show)(const SgItem *item, const char *text, double fraction, gpointer user_data);
-    /* Once for each item, when it is settled or given up. May be NULL. */
-    void (*finish)(const SgItem *item, gpointer user_data);
-    gpointer user_data;
-} SgWatcher;
+#include "batch/work/item.h"
 
 typedef enum {
     SG_STEP_LOAD,
@@ -19,15 +10,13 @@ typedef enum {
 } SgStep;
 
 typedef struct SgProgress SgProgress;
+typedef void (*SgAdvanceFunc)(SgItem *item, double progress, gpointer user_data);
 
-/* `work` holds the items that are to be denoised. Without a watcher, GIMP shows each step's own
- * progress. */
-SgProgress *sg_progress_new(const SgWatcher *watcher, const GPtrArray *work);
+/* With NULL for `advance`, GIMP shows each step's own progress. */
+SgProgress *sg_progress_new(SgAdvanceFunc advance, gpointer user_data);
 void sg_progress_free(SgProgress *progress);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgProgress, sg_progress_free)
 
-void sg_progress_begin_step(SgProgress *progress, const SgItem *item, SgStep step);
-void sg_progress_finish_item(SgProgress *progress, const SgItem *item);
-
-gboolean sg_progress_is_stopped(const SgProgress *progress);
-guint64 sg_progress_bytes_left(const SgProgress *progress);
+/* What GIMP is told between these two counts for that step. */
+void sg_progress_begin_step(SgProgress *progress, SgItem *item, SgStep step);
+void sg_progress_end_step(SgProgress *progress);

@@ -1,275 +1,161 @@
+/* libgimp makes one call at a time, from one thread. So this thread loads and exports, while each
+ * device denoises another picture on a thread of its own. */
 #include "batch/run.h"
 
-#include "base/error.h"
-#include "base/i18n.h"
-#include "batch/disk/paths.h"
-#include "batch/existing.h"
-#include "batch/output.h"
-#include "batch/resume.h"
-#include "engine/engine.h"
-#include "gimp/apply.h"
-#include "gimp/target.h"
+#include "batch/task.h"
+#include "batch/work/devices.h"
+#include "batch/work/machine.h"
 
-#include <glib/gstdio.h>
+#define WAIT_US 10000
 
-/* To guess the size of the whole job from the files that are not open yet. A JPEG's figure. */
-#define PIXELS_PER_BYTE 3
-#define WAIT_US 100000
-#define MAX_CARD_RETRIES 3
+typedef struct {
+    SgLane *lane;
+    SgTask *task; /* NULL while it is free */
+} Seat;
 
 typedef struct {
     const SgRequest *request;
-    const SgSettings *settings;
-    const SgWatcher *watcher;
-    const SgBatchPlan *plan;
+    SgQueue *queue;
     SgProgress *progress;
-    SgReport *report;
-    SgDevice *device; /* from the first layer on */
-    int card_retries;
-    gboolean is_hopeless;
+    Seat *seats;
+    guint seat_count;
+    guint64 most_shared_bytes; /* a file that needs more has GIMP to itself, and is not copied */
+    SgTask *loaded;
+    GQueue denoised;
 } Run;
 
-static double seconds_since(gint64 start_us)
+static void finish(const Run *run, SgTask *task)
 {
-    return (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+    SgItem *item = task->item;
+
+    sg_task_free(task);
+    sg_queue_finish(run->queue, item);
 }
 
-static gboolean denoise_layer(Run *run, SgItem *item, GimpDrawable *layer, GError **error)
+static void pass_on(Run *run, SgTask *task, gboolean is_denoised)
 {
-    SgRect rect = {0, 0, gimp_drawable_get_width(layer), gimp_drawable_get_height(layer)};
-    SgNoiseFigures noise;
-
-    if (!run->device) {
-        guint64 later_bytes = sg_progress_bytes_left(run->progress) - item->input_bytes;
-        run->device =
-            sg_device_new(run->settings, sg_rect_area(rect) + PIXELS_PER_BYTE * later_bytes, error);
-    }
-    if (!run->device || !sg_apply_render(layer, rect, run->settings, run->device, &noise, error) ||
-        !sg_apply_commit(layer, rect, error))
-        return FALSE;
-    /* GIMP would keep this second copy of the layer while it exports. */
-    gimp_drawable_free_shadow(layer);
-    item->luminance_noise = noise.luminance;
-    item->color_noise = noise.color;
-    return TRUE;
+    if (is_denoised)
+        g_queue_push_tail(&run->denoised, task);
+    else
+        finish(run, task);
 }
 
-/* Each layer on its own, down to the lowest, whose noise the item keeps. */
-static gboolean denoise_picture(Run *run, SgItem *item, const SgPicture *picture, GError **error)
+static void serve_seat(Run *run, Seat *seat)
 {
-    guint denoised_count = 0, left_count = 0;
+    double fraction = 0;
 
-    for (guint i = 0; i < picture->layers->len; i++) {
-        GimpDrawable *layer[] = {picture->layers->pdata[i], NULL};
-        if (gimp_item_is_group(GIMP_ITEM(*layer)))
-            continue;
-        /* Its subtypes draw themselves, from text, a shape or a linked file. */
-        if (G_OBJECT_TYPE(*layer) != GIMP_TYPE_LAYER || !sg_target_pick(layer, NULL))
-            left_count++;
-        else if (denoise_layer(run, item, *layer, error))
-            denoised_count++;
-        else
-            return FALSE;
+    if (seat->task && sg_lane_wait(seat->lane, 0, &fraction)) {
+        SgTask *task = g_steal_pointer(&seat->task);
+        pass_on(run, task, sg_task_collect(task, seat->lane));
     }
-    if (denoised_count == 0) {
-        g_set_error_literal(error, SG_ERROR, SG_ERROR_LAYER,
-                            _("Its layers are all locked, or hold text or shapes."));
-        return FALSE;
-    }
-    if (denoised_count > 1)
-        sg_item_note(item, _("Each layer or page was denoised on its own."));
-    if (left_count > 0)
-        sg_item_note(item, _("Layers that are locked or hold text or shapes stay as they were."));
-    return TRUE;
-}
-
-/* A card that failed on one file may do the next. The report keeps the last fault. */
-static void review_device(Run *run)
-{
-    SgReport *report = run->report;
-    SgDeviceStatus status;
-
-    if (!run->device || !sg_device_get_status(run->device, &status, NULL))
+    if (seat->task || !run->loaded)
         return;
-    g_free(report->device_name);
-    report->device_name = g_strdup(status.name);
-    if (status.warn || !report->device_warns) {
-        g_free(report->device_note);
-        report->device_note = g_strdup(status.note);
-        report->device_warns = status.warn;
+
+    SgTask *task = g_steal_pointer(&run->loaded);
+    if (sg_queue_is_stopped(run->queue)) {
+        sg_queue_put_first(run->queue, task->item);
+        sg_task_free(task);
+    } else if (task->copy) {
+        seat->task = task;
+        sg_lane_start(seat->lane, task->copy);
+    } else {
+        pass_on(run, task, sg_task_denoise(task, seat->lane));
     }
-    if (status.warn && run->card_retries++ < MAX_CARD_RETRIES)
-        g_clear_pointer(&run->device, sg_device_free);
 }
 
-static gboolean denoise_file(Run *run, SgItem *item, const SgClaim *claim, GError **error)
+static gboolean export_one(Run *run)
 {
-    g_auto(SgPicture) picture = {.path = item->input};
+    SgTask *task = g_queue_pop_head(&run->denoised);
 
-    if (!sg_claim_check_space(claim, error) || !sg_output_load_input(&picture, item, claim, error))
-        return FALSE;
-    sg_progress_begin_step(run->progress, item, SG_STEP_DENOISE);
-    gboolean is_denoised = denoise_picture(run, item, &picture, error);
-    review_device(run);
-    if (!is_denoised)
-        return FALSE;
-    sg_progress_begin_step(run->progress, item, SG_STEP_EXPORT);
-    return sg_output_write(&picture, item, run->request->export_quality, claim, error);
-}
-
-static gboolean dooms_the_rest(const GError *error)
-{
-    return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE) ||
-           g_error_matches(error, SG_ERROR, SG_ERROR_NO_DRIVER) ||
-           g_error_matches(error, SG_ERROR, SG_ERROR_DEVICE);
-}
-
-/* Returns FALSE, and leaves the item as it is, while another run works on it. */
-static gboolean try_item(Run *run, SgItem *item)
-{
-    g_autoptr(GError) error = NULL;
-    gint64 start_us = g_get_monotonic_time();
-
-    sg_progress_begin_step(run->progress, item, SG_STEP_LOAD);
-    g_autoptr(SgClaim) claim = sg_claim_new(item->input, item->output, &error);
-    if (!claim && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY))
-        return FALSE;
-    /* Another run may have written it since we last looked. */
-    if (claim && sg_existing_decide(run->plan, item, run->settings, claim) &&
-        denoise_file(run, item, claim, &error)) {
-        item->outcome = SG_OUTCOME_DENOISED;
-        item->seconds = seconds_since(start_us);
-    } else if (error) {
-        sg_item_settle(item, SG_OUTCOME_FAILED, "%s", error->message);
-        run->is_hopeless = dooms_the_rest(error);
+    if (task) {
+        sg_task_export(task, run->request->export_quality);
+        finish(run, task);
     }
+    return task != NULL;
+}
+
+static const Seat *find_busy_seat(const Run *run)
+{
+    for (guint i = 0; i < run->seat_count; i++) {
+        if (run->seats[i].task)
+            return &run->seats[i];
+    }
+    return NULL;
+}
+
+static gboolean load_one(Run *run)
+{
+    const SgSettings *settings = &run->request->settings;
+    SgItem *item = run->loaded ? NULL : sg_queue_peek(run->queue);
+    if (!item)
+        return FALSE;
+    gboolean shares = sg_item_weigh(item, (int)settings->depth) <= run->most_shared_bytes;
+    if (!shares && find_busy_seat(run))
+        return FALSE;
+
+    sg_queue_take(run->queue, item);
+    run->loaded = sg_task_begin(sg_queue_get_plan(run->queue), item, settings, run->progress);
+    if (run->loaded && shares)
+        run->loaded->copy = sg_copy_fetch(&run->loaded->picture);
+    else if (!run->loaded && item->outcome == SG_OUTCOME_NOT_TRIED)
+        sg_queue_put_back(run->queue, item); /* in case the run that has it is killed */
+    else if (!run->loaded)
+        sg_queue_finish(run->queue, item);
     return TRUE;
 }
 
-static void announce(const Run *run, const SgItem *item)
+static void wait_a_moment(const Run *run)
 {
-    if (run->watcher && run->watcher->finish)
-        run->watcher->finish(item, run->watcher->user_data);
-}
+    const Seat *seat = find_busy_seat(run);
+    double fraction = 0;
 
-/* What another run holds goes to the back of the queue, in case that run is killed. */
-static void work_through(Run *run, const GPtrArray *work)
-{
-    g_autoptr(SgProgress) progress = sg_progress_new(run->watcher, work);
-    GQueue queue = G_QUEUE_INIT;
-    guint busy_in_a_row = 0;
-
-    run->progress = progress;
-    for (guint i = 0; i < work->len; i++)
-        g_queue_push_tail(&queue, work->pdata[i]);
-    for (SgItem *item; (item = g_queue_pop_head(&queue));) {
-        if (run->is_hopeless || sg_progress_is_stopped(progress) || try_item(run, item)) {
-            busy_in_a_row = 0;
-            sg_progress_finish_item(progress, item);
-            announce(run, item);
-        } else {
-            g_queue_push_tail(&queue, item);
-            if (++busy_in_a_row >= queue.length)
-                g_usleep(WAIT_US);
-        }
-    }
-    run->progress = NULL;
-}
-
-static void sweep_output_folders(const GPtrArray *items)
-{
-    g_autoptr(GHashTable) swept = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    for (guint i = 0; i < items->len; i++) {
-        const SgItem *item = items->pdata[i];
-        g_autofree char *folder = item->output ? g_path_get_dirname(item->output) : NULL;
-        if (folder && g_hash_table_add(swept, g_strdup(folder)))
-            sg_claim_sweep(folder);
+    if (!seat) {
+        g_usleep(WAIT_US);
+    } else if (!sg_lane_wait(seat->lane, WAIT_US, &fraction)) {
+        sg_progress_begin_step(run->progress, seat->task->item, SG_STEP_DENOISE);
+        gimp_progress_update(fraction);
+        sg_progress_end_step(run->progress);
     }
 }
 
-static gboolean check_not_given_up(const SgRequest *request, SgItem *item)
+static void advance(SgItem *item, double progress, gpointer queue)
 {
-    g_autofree char *uri = g_filename_to_uri(item->output, NULL, NULL);
-    if (!uri || !g_strv_contains(request->given_up, uri))
-        return TRUE;
-    sg_item_settle(item, SG_OUTCOME_FAILED,
-                   _("GIMP ended on it twice, perhaps for lack of memory."));
-    return FALSE;
+    sg_queue_advance(queue, item, progress);
 }
 
-/* Gives one error in place of the same one for every file. */
-static gboolean make_output_folder(const SgRequest *request, GError **error)
+static void work_through(SgQueue *queue, const SgRequest *request, gboolean is_watched)
 {
-    if (sg_paths_name_one_output(request->inputs, request->output))
-        return TRUE;
-    g_autofree char *folder = sg_path_make_absolute(request->output);
-    return g_mkdir_with_parents(folder, 0777) == 0 ? sg_path_check_writable(folder, error)
-                                                   : sg_path_fail_to_write_in(folder, error);
-}
+    g_autoptr(SgProgress) progress = sg_progress_new(is_watched ? advance : NULL, queue);
+    g_auto(GStrv) devices = sg_devices_expand(request->settings.device);
+    SgWorkload load = sg_queue_survey(queue);
+    guint seat_count = MIN(g_strv_length(devices), load.count);
+    g_autofree Seat *seats = g_new0(Seat, seat_count);
+    /* One picture more than there are seats is in GIMP at a time, and their copies weigh less than
+     * yet another. */
+    guint64 share_bytes = load.count > 1 ? sg_machine_measure().memory_bytes / (seat_count + 2) : 0;
+    Run run = {request, queue, progress, seats, seat_count, .most_shared_bytes = share_bytes};
 
-static gboolean check_any_picture(const SgReport *report, gboolean is_recursive, GError **error)
-{
-    if (sg_report_count(report, SG_OUTCOME_IGNORED) < report->items->len)
-        return TRUE;
-    g_autofree char *known = sg_file_format_list(TRUE);
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                is_recursive ? _("There is no picture among the inputs. A batch reads: %s.")
-                             : _("There is no picture among the inputs. \"recursive\" includes "
-                                 "folders. A batch reads: %s."),
-                known);
-    return FALSE;
-}
-
-/* An input that may be another's output comes after that other. */
-static GPtrArray *list_work(const Run *run)
-{
-    GPtrArray *work = g_ptr_array_new();
-
-    for (int round = 0; round < 2; round++) {
-        for (guint i = 0; i < run->plan->items->len; i++) {
-            SgItem *item = run->plan->items->pdata[i];
-            if ((item->maker != NULL) != round)
-                continue;
-            if (item->outcome == SG_OUTCOME_NOT_TRIED && sg_existing_screen(run->plan, item) &&
-                check_not_given_up(run->request, item))
-                g_ptr_array_add(work, item);
-            else
-                announce(run, item);
-        }
+    for (guint i = 0; i < seat_count; i++)
+        seats[i].lane = sg_lane_new(&request->settings, devices[i], load.pixels);
+    while (!sg_queue_is_done(queue)) {
+        for (guint i = 0; i < seat_count; i++)
+            serve_seat(&run, &seats[i]);
+        if (!export_one(&run) && !load_one(&run) && !sg_queue_is_done(queue))
+            wait_a_moment(&run);
     }
-    return work;
+    for (guint i = 0; i < seat_count; i++)
+        sg_lane_free(seats[i].lane);
 }
 
-gboolean sg_batch_run(const SgRequest *request, const SgSettings *settings,
-                      const SgWatcher *watcher, SgReport *report, GError **error)
+gboolean sg_batch_run(const SgRequest *request, const SgWatcher *watcher, SgReport *report,
+                      GError **error)
 {
-    gint64 start_us = g_get_monotonic_time();
-    g_auto(SgBatchPlan) plan = {0};
-    Run run = {request, settings, watcher, &plan, .report = report};
-    SgProfile profile;
+    g_autoptr(SgQueue) queue = sg_queue_new(request, watcher, report, error);
 
-    if ((sg_settings_have_profile(settings) &&
-         !sg_profile_from_settings(&profile, settings, error)) ||
-        !sg_batch_plan_init(&plan, request, error))
+    if (!queue)
         return FALSE;
-    report->items = g_ptr_array_ref(plan.items);
-    if (!check_any_picture(report, request->is_recursive, error))
-        return FALSE;
-    plan.resumes_from_us = sg_resume_find(&plan, request, settings);
-    g_autoptr(GPtrArray) work = list_work(&run);
-    if (work->len > 0 && !make_output_folder(request, error))
-        return FALSE;
-    if (work->len > 0)
-        sg_resume_begin(&plan, request, settings);
-
-    /* First too, since leftovers may be what fills the disk. */
-    sweep_output_folders(plan.items);
-    work_through(&run, work);
-    sweep_output_folders(plan.items);
-    if (sg_report_count(report, SG_OUTCOME_NOT_TRIED) == 0)
-        sg_resume_end(&plan, request);
-    g_clear_pointer(&run.device, sg_device_free);
-    report->seconds = seconds_since(start_us);
+    if (!sg_queue_is_done(queue))
+        work_through(queue, request, watcher != NULL);
+    sg_queue_close(queue);
     return TRUE;
 }

@@ -1,149 +1,156 @@
-#define _POSIX_C_SOURCE 200809L
-
 #include "command/headless.h"
 
-#include "base/i18n.h"
+#include "command/signals.h"
 
-#include <gio/gio.h>
-#include <signal.h>
+#include <string.h>
 
-#define GIMP_VARIABLE "STILLGRAIN_GIMP"
-#define PLAIN_NAME "gimp-console"
-#define LAST_WORDS_US 100000
+/* It holds nothing that the user typed, so no quoting can go wrong. */
+#define SCRIPT "(plug-in-stillgrain-batch #:run-mode RUN-NONINTERACTIVE)"
+/* How long after GIMP's end its plug-ins get to close their output. */
+#define LINGER_US 3000000
+#define KEPT_LINES 12
+#define MAX_WARNINGS 5 /* on one file */
+/* A call of the TIFF loader that fails on sound files. */
+#define HARMLESS_PATTERN ".*gimp-image-attach-parasite"
+/* How GIMP prints what a plug-in would show in a dialog: "JPEG image-Warning: text". */
+#define MESSAGE_PATTERN "^[^:(*]+-[^\\s:]+: \\K(?!" HARMLESS_PATTERN ").+"
 
-static volatile sig_atomic_t caught_signal, gimp_process;
+struct SgHeadless {
+    SgChannel *channel;
+    GSubprocess *process;
+    GDataInputStream *output; /* NULL after its end */
+    GCancellable *reading;
+    gint64 ended_us; /* 0 while it runs */
+    GQueue last_lines;
+    GPtrArray *warnings;
+};
 
-#ifdef G_OS_UNIX
-#include <unistd.h>
-
-static gboolean is_under_nohup(void)
+static void keep_line(SgHeadless *gimp, const char *line)
 {
-    struct sigaction action;
-    return sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
-}
+    g_autoptr(GRegex) pattern = g_regex_new(MESSAGE_PATTERN, 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
 
-/* GIMP sets handlers of its own, so a hangup must not reach it at all. */
-static void leave_terminal(G_GNUC_UNUSED gpointer user_data)
-{
-    if (is_under_nohup())
-        setsid();
-}
-
-static void end_gimp(int signal_number)
-{
-    caught_signal = signal_number;
-    if (gimp_process > 0)
-        kill(gimp_process, SIGKILL);
-}
-
-static GSubprocess *spawn(GSubprocessLauncher *launcher, const char *const *command, GError **error)
-{
-    const struct sigaction action = {.sa_handler = end_gimp, .sa_flags = SA_RESTART};
-
-    g_subprocess_launcher_set_child_setup(launcher, leave_terminal, NULL, NULL);
-    GSubprocess *gimp = g_subprocess_launcher_spawnv(launcher, command, error);
-    const char *identifier = gimp ? g_subprocess_get_identifier(gimp) : NULL;
-    gimp_process = identifier ? (int)g_ascii_strtoll(identifier, NULL, 10) : 0;
-    if (caught_signal != 0) /* since the GIMP before this one */
-        end_gimp(caught_signal);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    if (!is_under_nohup())
-        sigaction(SIGHUP, &action, NULL);
-    return gimp;
-}
-#else
-/* Windows sends Ctrl+C to every process of the console by itself. */
-#define spawn g_subprocess_launcher_spawnv
-#endif
-
-/* The plain name is GIMP 2's on many systems. */
-static gboolean is_gimp_3(const char *program)
-{
-    const char *command[] = {program, "--version", NULL};
-    g_autofree char *answer = NULL;
-
-    return g_spawn_sync(NULL, (char **)command, NULL,
-                        G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL,
-                        NULL, NULL) &&
-           g_regex_match_simple("(?<![\\d.])3\\.\\d+\\.\\d+", answer, G_REGEX_RAW, 0);
-}
-
-static gboolean add_gimp(GStrvBuilder *command, GError **error)
-{
-    static const char *const candidates[] = {
-        "gimp-console-3",
-        "gimp-console-3.2",
-        "gimp-console-3.0",
-        PLAIN_NAME,
-        /* Or the sandbox would outlive the process that we can end. */
-        "flatpak run --die-with-parent --command=gimp-console org.gimp.GIMP",
-    };
-    const char *chosen = g_getenv(GIMP_VARIABLE);
-    gboolean is_chosen = chosen && *chosen;
-
-    for (gsize i = 0; i < G_N_ELEMENTS(candidates); i++) {
-        g_auto(GStrv) words = NULL;
-        if (!g_shell_parse_argv(is_chosen ? chosen : candidates[i], NULL, &words, error))
-            return FALSE;
-        g_autofree char *program = g_find_program_in_path(words[0]);
-        if (is_chosen || (program && (!g_str_equal(words[0], PLAIN_NAME) || is_gimp_3(program)))) {
-            g_strv_builder_addv(command, (const char **)words);
-            return TRUE;
-        }
+    if (g_regex_match(pattern, line, 0, &match)) {
+        g_autofree char *warning = g_match_info_fetch(match, 0);
+        if (gimp->warnings->len < MAX_WARNINGS &&
+            !g_ptr_array_find_with_equal_func(gimp->warnings, warning, g_str_equal, NULL))
+            g_ptr_array_add(gimp->warnings, g_steal_pointer(&warning));
     }
-    g_set_error(
-        error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-        _("GIMP 3's gimp-console is not on the PATH. Set %s to the command that starts it."),
-        GIMP_VARIABLE);
-    return FALSE;
+    /* After a failure GIMP repeats the script. */
+    if (*line && !strstr(line, SCRIPT))
+        g_queue_push_tail(&gimp->last_lines, g_strdup(line));
+    if (gimp->last_lines.length > KEPT_LINES)
+        g_free(g_queue_pop_head(&gimp->last_lines));
 }
 
-static GSubprocess *start_gimp(const char *program, GStrv environment, GError **error)
+static void read_line(G_GNUC_UNUSED GObject *source, GAsyncResult *result, gpointer user_data)
+{
+    SgHeadless *gimp = user_data;
+    g_autofree char *line = g_data_input_stream_read_line_finish(gimp->output, result, NULL, NULL);
+
+    if (!line) {
+        g_clear_object(&gimp->output);
+        return;
+    }
+    g_autofree char *text = g_strchomp(g_utf8_make_valid(line, -1));
+    keep_line(gimp, text);
+    g_data_input_stream_read_line_async(gimp->output, G_PRIORITY_DEFAULT, gimp->reading, read_line,
+                                        gimp);
+}
+
+/* The plug-in may live on, and so may a GIMP of which only a wrapper has ended. */
+static void note_end(G_GNUC_UNUSED GObject *source, G_GNUC_UNUSED GAsyncResult *result,
+                     gpointer user_data)
+{
+    SgHeadless *gimp = user_data;
+
+    gimp->ended_us = g_get_monotonic_time();
+    sg_channel_hang_up(gimp->channel);
+}
+
+static GSubprocess *spawn(GStrv program, const SgChannel *channel, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
 
-    if (!add_gimp(builder, error))
-        return NULL;
+    g_strv_builder_addv(builder, (const char **)program);
     g_strv_builder_add_many(
         builder, "--no-interface", "--no-data", "--no-fonts", "--stack-trace-mode=never",
-        "--batch-interpreter=plug-in-script-fu-eval", "--batch", program, "--quit", NULL);
+        "--batch-interpreter=plug-in-script-fu-eval", "--batch", SCRIPT, "--quit", NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_subprocess_launcher_set_environ(launcher, environment);
-    return spawn(launcher, (const char *const *)command, error);
+    g_subprocess_launcher_setenv(launcher, SG_CHANNEL_VARIABLE, sg_channel_get_folder(channel),
+                                 TRUE);
+    sg_signals_shield(launcher);
+    return g_subprocess_launcher_spawnv(launcher, (const char *const *)command, error);
 }
 
-/* The output ends only once the plug-ins have ended too. Where a signal has ended only a wrapper
- * around GIMP, closing it ends the batch. */
-static void read_lines(GDataInputStream *output, SgLineFunc read_line, gpointer user_data)
+SgHeadless *sg_headless_start(GStrv program, GError **error)
 {
-    gint64 deadline_us = G_MAXINT64;
+    g_autoptr(SgChannel) channel = sg_channel_create(error);
+    GSubprocess *process = channel ? spawn(program, channel, error) : NULL;
+    if (!process)
+        return NULL;
 
-    for (char *line; g_get_monotonic_time() < deadline_us &&
-                     (line = g_data_input_stream_read_line(output, NULL, NULL, NULL));
-         g_free(line)) {
-        g_autofree char *text = g_strchomp(g_utf8_make_valid(line, -1));
-        read_line(text, user_data);
-        if (caught_signal != 0)
-            deadline_us = MIN(deadline_us, g_get_monotonic_time() + LAST_WORDS_US);
-    }
-    g_input_stream_close(G_INPUT_STREAM(output), NULL, NULL);
+    SgHeadless *gimp = g_new(SgHeadless, 1);
+    *gimp = (SgHeadless){g_steal_pointer(&channel), process,
+                         g_data_input_stream_new(g_subprocess_get_stdout_pipe(process)),
+                         g_cancellable_new(), .warnings = g_ptr_array_new_with_free_func(g_free)};
+    g_subprocess_wait_async(process, NULL, note_end, gimp);
+    g_data_input_stream_read_line_async(gimp->output, G_PRIORITY_DEFAULT, gimp->reading, read_line,
+                                        gimp);
+    return gimp;
 }
 
-gboolean sg_headless_run(const char *program, GStrv environment, SgLineFunc read_line,
-                         gpointer user_data, int *signal_number, GError **error)
+void sg_headless_free(SgHeadless *gimp)
 {
-    g_autoptr(GSubprocess) gimp = start_gimp(program, environment, error);
-    if (!gimp)
-        return FALSE;
+    g_cancellable_cancel(gimp->reading);
+    while (gimp->output)
+        g_main_context_iteration(NULL, TRUE);
+    g_object_unref(gimp->reading);
+    g_object_unref(gimp->process);
+    sg_channel_free(gimp->channel);
+    g_queue_clear_full(&gimp->last_lines, g_free);
+    g_ptr_array_unref(gimp->warnings);
+    g_free(gimp);
+}
 
-    g_autoptr(GDataInputStream) output =
-        g_data_input_stream_new(g_subprocess_get_stdout_pipe(gimp));
-    read_lines(output, read_line, user_data);
-    gimp_process = 0;
-    g_subprocess_wait(gimp, NULL, NULL);
-    *signal_number = caught_signal;
-    return TRUE;
+SgChannel *sg_headless_get_channel(const SgHeadless *gimp)
+{
+    return gimp->channel;
+}
+
+void sg_headless_catch_up(void)
+{
+    while (g_main_context_pending(NULL))
+        g_main_context_iteration(NULL, FALSE);
+}
+
+void sg_headless_take_warnings(SgHeadless *gimp, GPtrArray *warnings)
+{
+    sg_headless_catch_up();
+    for (guint i = 0; i < gimp->warnings->len && warnings; i++)
+        g_ptr_array_add(warnings, g_strdup(gimp->warnings->pdata[i]));
+    g_ptr_array_set_size(gimp->warnings, 0);
+}
+
+char *sg_headless_get_last_words(const SgHeadless *gimp)
+{
+    GString *text = g_string_new(NULL);
+
+    for (const GList *line = gimp->last_lines.head; line; line = line->next)
+        g_string_append_printf(text, "\n    %s", (const char *)line->data);
+    return g_string_free(text, FALSE);
+}
+
+void sg_headless_kill(SgHeadless *gimp)
+{
+    sg_channel_hang_up(gimp->channel);
+    g_subprocess_force_exit(gimp->process);
+}
+
+gboolean sg_headless_has_ended(const SgHeadless *gimp)
+{
+    return gimp->ended_us != 0 &&
+           (!gimp->output || g_get_monotonic_time() - gimp->ended_us > LINGER_US);
 }

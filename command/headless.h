@@ -1,12 +1,27 @@
-/* One run of headless GIMP, with its chatter kept off the terminal. */
+/* One headless GIMP that runs the plug-in as a job, with its chatter kept off the terminal. */
 #pragma once
 
-#include <glib.h>
+#include "batch/channel/channel.h"
 
-typedef void (*SgLineFunc)(const char *line, gpointer user_data);
+typedef struct SgHeadless SgHeadless;
 
-/* Runs a Script-Fu program, and hands over each line that GIMP and its plug-ins print, as UTF-8.
- * Fails only if GIMP cannot be started. A signal to end the command ends GIMP, and is returned in
- * `signal_number`, which is otherwise 0. */
-gboolean sg_headless_run(const char *program, GStrv environment, SgLineFunc read_line,
-                         gpointer user_data, int *signal_number, GError **error);
+/* `program` is what sg_find_gimp() gave. */
+SgHeadless *sg_headless_start(GStrv program, GError **error);
+/* Only once it has ended. */
+void sg_headless_free(SgHeadless *gimp);
+
+SgChannel *sg_headless_get_channel(const SgHeadless *gimp);
+
+/* Takes note of what all GIMPs have printed, and of which have ended. It does not wait. */
+void sg_headless_catch_up(void);
+
+/* Adds what GIMP has warned of since the last call. `warnings` may be NULL. */
+void sg_headless_take_warnings(SgHeadless *gimp, GPtrArray *warnings);
+
+/* The last lines that it printed, each after a line break. */
+char *sg_headless_get_last_words(const SgHeadless *gimp);
+
+void sg_headless_kill(SgHeadless *gimp);
+
+/* Whether it has ended, and its plug-ins too. */
+gboolean sg_headless_has_ended(const SgHeadless *gimp);

@@ -1,12 +1,11 @@
-/* stillgrain IN... OUT [--setting value ...]: a front to the batch procedure in headless GIMP. */
+/* stillgrain IN... OUT [--setting value ...]: plans a batch, and has headless GIMPs do it. */
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
-#include "batch/events.h"
-#include "command/headless.h"
-#include "command/listener.h"
+#include "command/crew.h"
+#include "command/options.h"
 #include "command/report-file.h"
-#include "command/script.h"
-#include "engine/engine.h"
+#include "command/signals.h"
+#include "command/terminal.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -15,9 +14,17 @@
 #define EXIT_USAGE 2
 #define EXIT_BY_SIGNAL 128 /* plus its number, as shells have it */
 
-/* The command lies in the plug-in's folder, in bin/, and is linked to from the PATH. */
-static void find_translations(const char *name)
+/* The command lies in the plug-in's folder, in bin/, and may be linked to from the PATH. */
+static void find_translations(G_GNUC_UNUSED const char *name)
 {
+#ifdef G_OS_WIN32
+    /* The narrow function takes the system's code page, which may lack a letter of the path. */
+    g_autofree char *folder = g_win32_get_package_installation_directory_of_module(NULL);
+    g_autofree char *catalogs = g_build_filename(folder, "locale", NULL);
+    g_autofree wchar_t *wide = g_utf8_to_utf16(catalogs, -1, NULL, NULL, NULL);
+
+    wbindtextdomain(GETTEXT_PACKAGE, wide);
+#else
     g_autofree char *program = g_find_program_in_path(name);
     if (!program)
         return;
@@ -27,6 +34,7 @@ static void find_translations(const char *name)
     g_autofree char *catalogs = g_canonicalize_filename("../../locale", real);
 
     bindtextdomain(GETTEXT_PACKAGE, catalogs);
+#endif
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
 }
 
@@ -43,66 +51,42 @@ static void list_devices(void)
     }
 }
 
-/* A file gets two tries, so that a passing lack of memory
- * costs nothing, and a file that always ends GIMP does not keep the others from their turn. */
-static void prepare_restart(const char *output, GHashTable *tried, GStrv *environment)
+static gboolean run_batch(const SgOptions *options, SgReport *report, GError **error)
 {
-    g_autofree char *uri = g_filename_to_uri(output, NULL, NULL);
-    g_autofree char *shown = sg_path_display(output);
-    g_autofree char *message =
-        g_strdup_printf(_("GIMP ended while it worked on \"%s\". Starting it again."), shown);
+    const SgRequest *request = &options->request;
+    SgTerminal terminal;
 
-    sg_complain(message);
-    if (!g_hash_table_add(tried, g_strdup(uri))) {
-        g_autofree char *uris =
-            g_strjoin(" ", uri, g_environ_getenv(*environment, SG_GIVEN_UP_VARIABLE), NULL);
-        *environment = g_environ_setenv(*environment, SG_GIVEN_UP_VARIABLE, uris, TRUE);
-    }
-}
-
-/* Returns what the last GIMP has told, or NULL if none could be started. */
-static SgListener *run_batch(const SgOptions *options, int *signal_number, GError **error)
-{
-    g_auto(GStrv) environment = g_get_environ();
-    g_autofree char *program = sg_script_new(options, &environment);
-    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    gboolean has_one_output =
-        sg_paths_name_one_output((const char *const *)options->inputs, options->output);
-
-    for (;;) {
-        g_autoptr(SgListener) listener = sg_listener_new(
-            options->is_quiet || sg_report_file_is_standard_output(options->report_path),
-            has_one_output);
-        if (!sg_headless_run(program, environment, sg_listener_read, listener, signal_number,
-                             error))
-            return NULL;
-        const char *unfinished = sg_listener_tidy_up(listener);
-        if (!unfinished || has_one_output || *signal_number != 0)
-            return g_steal_pointer(&listener);
-        prepare_restart(unfinished, tried, &environment);
-    }
+    sg_terminal_init(&terminal,
+                     options->is_quiet || sg_report_file_is_standard_output(options->report_path),
+                     sg_request_names_one_output(request));
+    g_autoptr(SgQueue) queue = sg_queue_new(request, &terminal.watcher, report, error);
+    if (!queue || (!sg_queue_is_done(queue) &&
+                   !sg_crew_work(queue, request, options->job_count, report, error)))
+        return FALSE;
+    sg_queue_close(queue);
+    sg_terminal_sum_up(&terminal, report);
+    return sg_report_is_success(report);
 }
 
 static int denoise(const SgOptions *options, GError **error)
 {
     const char *report_path = options->report_path;
-    int signal_number = 0;
+    g_auto(SgReport) report = {0};
+    g_autoptr(GError) failure = NULL;
 
     /* Before the work, since afterwards is too late to learn that it cannot be written. */
     if (report_path && !sg_report_file_check(report_path, error))
         return EXIT_FAILURE;
     gboolean is_new = report_path && !sg_path_is_taken(report_path);
-    g_autoptr(SgListener) listener = run_batch(options, &signal_number, error);
-    if (!listener)
-        return EXIT_FAILURE;
+    gboolean is_success = run_batch(options, &report, &failure);
 
-    gboolean is_success = sg_listener_conclude(listener, signal_number != 0);
-    g_autoptr(GVariant) report = sg_listener_get_report(listener);
+    if (failure)
+        sg_complain(failure->message);
     if ((is_new && !sg_report_file_check(report_path, error)) ||
-        (report_path && !sg_report_file_write(report_path, report, error)))
+        (report_path && !sg_report_file_write(report_path, &report, failure, error)))
         return EXIT_FAILURE;
-    if (signal_number != 0)
-        return EXIT_BY_SIGNAL + signal_number;
+    if (sg_signals_get_caught() != 0)
+        return EXIT_BY_SIGNAL + sg_signals_get_caught();
     return is_success ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -118,6 +102,7 @@ int main(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
     int status = EXIT_SUCCESS;
 
     (void)setlocale(LC_ALL, "");
+    sg_terminal_prepare();
     find_translations(words[0]);
     if (!sg_options_parse(&options, &words, &error))
         status = EXIT_USAGE;

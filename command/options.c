@@ -2,13 +2,15 @@
 
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
-#include "batch/formats/file-format.h"
-#include "engine/engine.h"
+
+#include <string.h>
+
+#define MAX_JOBS 256
 
 /* What is checked only once all is read. */
 typedef struct {
     GStrv paths;
-    char *preset, *export_quality;
+    char *preset, *format, *export_quality, *existing, *jobs;
     GPtrArray *setting_texts; /* by place in the table; NULL where none is given */
     GPtrArray *descriptions;  /* keeps the help's texts alive */
     GString *option_names;
@@ -18,7 +20,10 @@ static void given_clear(Given *given)
 {
     g_strfreev(given->paths);
     g_free(given->preset);
+    g_free(given->format);
     g_free(given->export_quality);
+    g_free(given->existing);
+    g_free(given->jobs);
     g_ptr_array_unref(given->setting_texts);
     g_ptr_array_unref(given->descriptions);
     g_string_free(given->option_names, TRUE);
@@ -48,14 +53,18 @@ static void add_own_options(GOptionGroup *group, SgOptions *options, Given *give
         g_string_append_printf(presets, "%s%s", presets->len ? ", " : "", preset->name);
 
     const GOptionEntry entries[] = {
-        {"recursive", 'r', 0, G_OPTION_ARG_NONE, &options->is_recursive,
+        {"recursive", 'r', 0, G_OPTION_ARG_NONE, &options->request.is_recursive,
          _("Also denoise the pictures in folders inside folders"), NULL},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->format,
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &given->format,
          describe(given, _("The file format to write"), formats), _("NAME")},
         {"export-quality", 0, 0, G_OPTION_ARG_FILENAME, &given->export_quality,
          _("For lossy formats, from 1 to 100. 0 follows the source"), "N"},
-        {"existing", 0, 0, G_OPTION_ARG_FILENAME, &options->existing,
+        {"existing", 0, 0, G_OPTION_ARG_FILENAME, &given->existing,
          describe(given, _("What to do where an output exists"), "skip, replace"), _("NAME")},
+        {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &given->jobs,
+         _("How many files to work on at once. The default, auto, follows the cores and the "
+           "memory"),
+         "N"},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &options->report_path,
          _("Write a report in JSON; - is the standard output"), _("FILE")},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &options->is_quiet,
@@ -130,8 +139,6 @@ static gboolean read_words(SgOptions *options, Given *given, GStrv *words, GErro
 
 static gboolean read_settings(SgSettings *settings, const Given *given, GError **error)
 {
-    SgProfile profile;
-
     if (given->preset && !sg_preset_load(settings, given->preset, error))
         return FALSE;
     for (gsize i = 0; i < sg_setting_count; i++) {
@@ -142,72 +149,78 @@ static gboolean read_settings(SgSettings *settings, const Given *given, GError *
         if (text && !sg_settings_set(settings, name, text, error))
             return FALSE;
     }
-    /* Of a profile that is missing, GIMP would only say that a value is out of range. */
-    return sg_settings_check(settings, error) && sg_device_check_name(settings->device, error) &&
-           (!sg_settings_have_profile(settings) ||
-            sg_profile_from_settings(&profile, settings, error));
-}
-
-static gboolean refuse_value(const char *option, const char *value, const char *valid,
-                             GError **error)
-{
-    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                _("%s cannot be \"%s\". Choose from: %s."), option, value, valid);
-    return FALSE;
-}
-
-static gboolean read_format(SgOptions *options, GError **error)
-{
-    if (!options->format || g_str_equal(options->format, SG_FILE_FORMAT_SOURCE) ||
-        sg_file_format_named(options->format))
-        return TRUE;
-
-    g_autofree char *extension = g_strconcat(".", options->format, NULL);
-    const SgFileFormat *format = sg_file_format_of_extension(extension);
-    if (format) {
-        g_free(options->format);
-        options->format = g_strdup(format->name);
-        return TRUE;
-    }
-    g_autofree char *names = sg_file_format_list(FALSE);
-    g_autofree char *valid = g_strconcat(SG_FILE_FORMAT_SOURCE ", ", names, NULL);
-    return refuse_value("--format", options->format, valid, error);
-}
-
-static gboolean read_export_quality(SgOptions *options, const char *text, GError **error)
-{
-    guint64 quality = 0;
-
-    if (text && !g_ascii_string_to_unsigned(text, 10, 0, 100, &quality, NULL))
-        return refuse_value("--export-quality", text, "0..100", error);
-    options->export_quality = (int)quality;
     return TRUE;
 }
 
-static gboolean check_existing(const SgOptions *options, GError **error)
+static gboolean read_number(const char *option, const char *text, guint most, guint *number,
+                            GError **error)
 {
-    if (!options->existing || g_str_equal(options->existing, "replace"))
-        return TRUE;
-    if (!g_str_equal(options->existing, "skip"))
-        return refuse_value("--existing", options->existing, "skip, replace", error);
-    if (!sg_paths_name_one_output((const char *const *)options->inputs, options->output))
-        return TRUE;
+    g_autofree char *valid = g_strdup_printf("0..%u", most);
+    guint64 value = 0;
+
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, most, &value, NULL))
+        return sg_refuse_value(option, text, valid, error);
+    *number = (guint)value;
+    return TRUE;
+}
+
+static gboolean read_numbers(SgOptions *options, const Given *given, GError **error)
+{
+    guint quality = 0;
+
+    if (!read_number("export-quality", given->export_quality, 100, &quality, error))
+        return FALSE;
+    options->request.export_quality = (int)quality;
+    return g_strcmp0(given->jobs, "auto") == 0 ||
+           read_number("jobs", given->jobs, MAX_JOBS, &options->job_count, error);
+}
+
+static gboolean read_existing(SgRequest *request, const char *text, GError **error)
+{
+    if (g_strcmp0(text, "skip") != 0 || !sg_request_names_one_output(request))
+        return sg_request_set_existing(request, text, error);
     g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                         _("Only the outputs in a folder can be skipped. Name the folder as OUT."));
     return FALSE;
 }
 
-static gboolean read_paths(SgOptions *options, Given *given, GError **error)
+/* Windows' shells leave * and ? to the program, and no name there can hold them. */
+static void add_input(GStrvBuilder *inputs, const char *text)
 {
-    guint count = given->paths ? g_strv_length(given->paths) : 0;
+#ifdef G_OS_WIN32
+    g_autofree char *folder = g_path_get_dirname(text), *name = g_path_get_basename(text);
+    g_autofree char *pattern = sg_path_fold(name);
+    g_autoptr(GDir) names = strpbrk(name, "*?") ? g_dir_open(folder, 0, NULL) : NULL;
+    gboolean has_match = FALSE;
 
-    if (count < 2 || g_strv_contains((const char *const *)given->paths, "")) {
+    for (const char *entry; names && (entry = g_dir_read_name(names));) {
+        g_autofree char *folded = sg_path_fold(entry),
+                        *path = g_build_filename(folder, entry, NULL);
+        if (g_pattern_match_simple(pattern, folded) && !sg_path_is_hidden(path)) {
+            g_strv_builder_add(inputs, path);
+            has_match = TRUE;
+        }
+    }
+    if (has_match)
+        return;
+#endif
+    g_strv_builder_add(inputs, text);
+}
+
+static gboolean read_paths(SgRequest *request, GStrv paths, GError **error)
+{
+    g_autoptr(GStrvBuilder) inputs = g_strv_builder_new();
+    guint count = paths ? g_strv_length(paths) : 0;
+
+    if (count < 2 || g_strv_contains((const char *const *)paths, "")) {
         g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                             _("Usage: stillgrain IN... OUT [--setting value ...]. See --help."));
         return FALSE;
     }
-    options->output = g_steal_pointer(&given->paths[count - 1]);
-    options->inputs = g_steal_pointer(&given->paths);
+    for (guint i = 0; i < count - 1; i++)
+        add_input(inputs, paths[i]);
+    request->inputs = g_strv_builder_end(inputs);
+    request->output = g_strdup(paths[count - 1]);
     return TRUE;
 }
 
@@ -218,23 +231,21 @@ gboolean sg_options_parse(SgOptions *options, GStrv *words, GError **error)
         .descriptions = g_ptr_array_new_with_free_func(g_free),
         .option_names = g_string_new("--help"),
     };
+    SgRequest *request = &options->request;
 
     *options = (SgOptions){0};
-    sg_settings_init(&options->settings);
+    sg_request_init(request);
     if (!read_words(options, &given, words, error))
         return FALSE;
     return options->shows_version || options->lists_devices ||
-           (read_settings(&options->settings, &given, error) && read_format(options, error) &&
-            read_export_quality(options, given.export_quality, error) &&
-            read_paths(options, &given, error) && check_existing(options, error));
+           (read_settings(&request->settings, &given, error) &&
+            sg_request_set_format(request, given.format, error) &&
+            read_numbers(options, &given, error) && read_paths(request, given.paths, error) &&
+            read_existing(request, given.existing, error) && sg_request_check(request, error));
 }
 
 void sg_options_clear(SgOptions *options)
 {
-    g_strfreev(options->inputs);
-    g_free(options->output);
-    g_free(options->format);
-    g_free(options->existing);
+    sg_request_clear(&options->request);
     g_free(options->report_path);
-    sg_settings_clear(&options->settings);
 }

@@ -1,17 +1,11 @@
-/* The command line. It is checked here, because Script-Fu runs the default for a misspelt choice.
- */
+/* The command line. */
 #pragma once
 
-#include "engine/engine.h"
+#include "batch/work/request.h"
 
 typedef struct {
-    GStrv inputs; /* at least one, unless one of the last two below is set */
-    char *output;
-    gboolean is_recursive;
-    char *format;
-    int export_quality;
-    char *existing;
-    SgSettings settings;
+    SgRequest request; /* checked, unless one of the last two below is set */
+    guint job_count;   /* 0 chooses */
     char *report_path; /* NULL for none, "-" for the standard output */
     gboolean is_quiet;
     gboolean shows_version;

@@ -8,6 +8,8 @@
 #include <glib/gstdio.h>
 #include <json-glib/json-glib.h>
 
+#define REPORT_VERSION 1
+
 gboolean sg_report_file_is_standard_output(const char *path)
 {
     return g_strcmp0(path, "-") == 0;
@@ -47,9 +49,30 @@ gboolean sg_report_file_check(const char *path, GError **error)
     return exists || sg_path_check_writable(folder, error);
 }
 
-gboolean sg_report_file_write(const char *path, GVariant *report, GError **error)
+static GVariant *dictionary_new(const SgReport *report, const GError *failure)
 {
-    g_autoptr(JsonNode) root = json_gvariant_serialize(report);
+    GVariantBuilder whole = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_VARDICT);
+    GVariantBuilder files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
+    char *message = g_utf8_make_valid(failure ? failure->message : "", -1);
+
+    g_variant_builder_add(&whole, "{sv}", "version", g_variant_new_uint32(REPORT_VERSION));
+    g_variant_builder_add(&whole, "{sv}", "error", g_variant_new_take_string(message));
+    if (!failure)
+        sg_report_add_totals(report, &whole);
+    for (guint i = 0; report->items && i < report->items->len; i++) {
+        const SgItem *item = report->items->pdata[i];
+        if (item->is_finished)
+            g_variant_builder_add_value(&files, sg_report_item_to_variant(item));
+    }
+    g_variant_builder_add(&whole, "{sv}", "files", g_variant_builder_end(&files));
+    return g_variant_ref_sink(g_variant_builder_end(&whole));
+}
+
+gboolean sg_report_file_write(const char *path, const SgReport *report, const GError *failure,
+                              GError **error)
+{
+    g_autoptr(GVariant) dictionary = dictionary_new(report, failure);
+    g_autoptr(JsonNode) root = json_gvariant_serialize(dictionary);
     g_autofree char *text = json_to_string(root, TRUE);
     g_autoptr(GString) json = g_string_append_c(g_string_new(text), '\n');
 

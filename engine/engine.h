@@ -8,6 +8,7 @@
 #include "engine/run/changes.h"
 #include "engine/run/device.h"
 #include "engine/run/measure.h"
+#include "engine/run/memory-layer.h"
 #include "engine/run/pipeline.h"
 #include "engine/settings/settings.h"
 #include "engine/settings/strength.h"

@@ -4,6 +4,7 @@
 
 #include "base/allocate.h"
 #include "base/i18n.h"
+#include "base/threads.h"
 
 #define TILE_PX 1536
 #define SPIN_MICROSECONDS 1000
@@ -251,7 +252,7 @@ SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
 
 static SgBackend *open_cpu(G_GNUC_UNUSED int number, G_GNUC_UNUSED GError **error)
 {
-    return sg_cpu_backend_new(sg_cpu_stages_get(0), (int)g_get_num_processors());
+    return sg_cpu_backend_new(sg_cpu_stages_get(0), sg_threads_count());
 }
 
 static GStrv list_cpu(GError **error)

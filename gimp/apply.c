@@ -9,6 +9,12 @@
  * image. Each tile passes through once, so a small cache loses nothing. */
 #define TILE_CACHE_BYTES ((guint64)8 << 20)
 
+SgNoiseFigures sg_noise_figures_of(const SgProfile *profile)
+{
+    return (SgNoiseFigures){sg_profile_luminance_noise(profile), sg_profile_color_noise(profile),
+                            profile->lacks_even_area};
+}
+
 void sg_apply_start_gegl(void)
 {
     gegl_init(NULL, NULL);
@@ -63,8 +69,7 @@ gboolean sg_apply_render(GimpDrawable *drawable, SgRect rect, const SgSettings *
     if (!sg_profile_obtain_beside(&profile, settings, &source.layer, chore, error) ||
         !show_device(device, error))
         return FALSE;
-    noise->luminance = sg_profile_luminance_noise(&profile);
-    noise->color = sg_profile_color_noise(&profile);
+    *noise = sg_noise_figures_of(&profile);
 
     g_autoptr(GeglBuffer) shadow = gimp_drawable_get_shadow_buffer(drawable);
     SgJob job = {

@@ -9,7 +9,10 @@
 /* On the scale of `sigma`. */
 typedef struct {
     double luminance, color;
+    gboolean lacks_even_area;
 } SgNoiseFigures;
+
+SgNoiseFigures sg_noise_figures_of(const SgProfile *profile);
 
 /* Call it before any use of a drawable's pixels, and again after the tile cache was enlarged. It
  * loads none of GEGL's operations. */

@@ -11,6 +11,17 @@ static GimpChoice *choice_new(const SgChoice *choices)
     return choice;
 }
 
+static void declare_as_text(GimpProcedure *procedure, const SgSetting *setting)
+{
+    g_autoptr(GString) help = g_string_new(_(setting->help));
+
+    for (const SgChoice *entry = setting->choices; entry->name; entry++)
+        g_string_append_printf(help, entry == setting->choices ? " [%s" : ", %s", entry->name);
+    gimp_procedure_add_string_argument(procedure, setting->name, _(setting->label),
+                                       g_string_append_c(help, ']')->str, setting->default_text,
+                                       G_PARAM_READWRITE);
+}
+
 static void declare(GimpProcedure *procedure, const SgSetting *setting)
 {
     const char *label = _(setting->label), *help = _(setting->help);
@@ -44,8 +55,13 @@ static void declare(GimpProcedure *procedure, const SgSetting *setting)
 
 void sg_arguments_declare(GimpProcedure *procedure, SgScope scope)
 {
-    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));)
-        declare(procedure, setting);
+    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, scope));) {
+        /* Script-Fu runs the default in place of a misspelt GimpChoice, here on a whole folder. */
+        if (scope == SG_IN_BATCH && setting->kind == SG_SETTING_CHOICE)
+            declare_as_text(procedure, setting);
+        else
+            declare(procedure, setting);
+    }
 }
 
 static gboolean read_path(GimpProcedureConfig *config, const char *name, char **path,
@@ -65,6 +81,15 @@ static gboolean read_path(GimpProcedureConfig *config, const char *name, char **
     return TRUE;
 }
 
+static gboolean read_choice(GimpProcedureConfig *config, const char *name, SgSettings *settings,
+                            GError **error)
+{
+    g_autofree char *text = NULL;
+
+    g_object_get(config, name, &text, NULL);
+    return !text || !*text || sg_settings_set(settings, name, text, error);
+}
+
 gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, SgScope scope,
                            GError **error)
 {
@@ -73,7 +98,8 @@ gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, Sg
 
         switch (setting->kind) {
         case SG_SETTING_CHOICE:
-            *(int *)field = gimp_procedure_config_get_choice_id(config, setting->name);
+            if (!read_choice(config, setting->name, settings, error))
+                return FALSE;
             break;
         case SG_SETTING_NUMBER:
         case SG_SETTING_SWITCH:
@@ -89,7 +115,9 @@ gboolean sg_arguments_read(GimpProcedureConfig *config, SgSettings *settings, Sg
             break;
         }
     }
-    return sg_settings_check(settings, error) && sg_device_check_name(settings->device, error);
+    /* A batch takes lists of devices, and checks them itself. */
+    return sg_settings_check(settings, error) &&
+           (scope == SG_IN_BATCH || sg_device_check_name(settings->device, error));
 }
 
 void sg_arguments_write(gpointer config, const SgSettings *settings, SgScope scope)

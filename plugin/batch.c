@@ -1,33 +1,26 @@
 #include "plugin/batch.h"
 
 #include "base/i18n.h"
-#include "batch/announcer.h"
+#include "batch/channel/channel.h"
+#include "batch/config.h"
 #include "batch/run.h"
+#include "batch/serve.h"
 #include "gimp/apply.h"
 #include "gimp/arguments.h"
 #include "gimp/names.h"
 #include "ui/batch/dialog.h"
 #include "ui/batch/window.h"
 
-enum {
-    EXISTING_SKIP,
-    EXISTING_REPLACE
-};
-
-static GimpChoice *format_choice_new(void)
-{
-    GimpChoice *choice = gimp_choice_new();
-
-    gimp_choice_add(choice, SG_FILE_FORMAT_SOURCE, 0, _("Same as each input"), NULL);
-    for (const SgFileFormat *format = sg_file_formats;
-         format < sg_file_formats + sg_file_format_count; format++)
-        gimp_choice_add(choice, format->name, (int)format->id, format->label, NULL);
-    return choice;
-}
-
-/* Names and order are public. The settings come last, so that their table can grow. */
+/* Names and order are public. The settings come last, so that their table can grow. Choices are
+ * plain strings, since Script-Fu would run the default in place of a misspelt GimpChoice. */
 static void declare_arguments(GimpProcedure *procedure)
 {
+    g_autofree char *formats = sg_file_format_list(FALSE);
+    g_autofree char *format_help = g_strdup_printf("%s [" SG_FILE_FORMAT_SOURCE ", %s]",
+                                                   _("The file format to write"), formats);
+    g_autofree char *existing_help =
+        g_strdup_printf("%s [skip, replace]", _("What to do where an output exists"));
+
     gimp_procedure_add_enum_argument(procedure, "run-mode", _("Run mode"), _("The run mode"),
                                      GIMP_TYPE_RUN_MODE, GIMP_RUN_NONINTERACTIVE,
                                      G_PARAM_READWRITE);
@@ -41,17 +34,13 @@ static void declare_arguments(GimpProcedure *procedure)
         procedure, "output", _("Output"),
         _("The folder to write in. For one input file, it can also be the file to write"), "",
         G_PARAM_READWRITE);
-    gimp_procedure_add_choice_argument(procedure, "format", _("Forma_t"),
-                                       _("The file format to write"), format_choice_new(),
+    gimp_procedure_add_string_argument(procedure, "format", _("Forma_t"), format_help,
                                        SG_FILE_FORMAT_SOURCE, G_PARAM_READWRITE);
     gimp_procedure_add_int_argument(procedure, "export-quality", _("_Export quality"),
                                     _("For lossy formats, from 1 to 100. 0 follows the source"), 0,
                                     100, 0, G_PARAM_READWRITE);
-    gimp_procedure_add_choice_argument(
-        procedure, "existing", _("E_xisting files"), _("What to do where an output exists"),
-        gimp_choice_new_with_values("skip", EXISTING_SKIP, _("Skip"), NULL, "replace",
-                                    EXISTING_REPLACE, _("Replace"), NULL, NULL),
-        "skip", G_PARAM_READWRITE);
+    gimp_procedure_add_string_argument(procedure, "existing", _("E_xisting files"), existing_help,
+                                       "skip", G_PARAM_READWRITE);
     sg_arguments_declare(procedure, SG_IN_BATCH);
 }
 
@@ -84,29 +73,23 @@ static GimpValueArray *succeed(GimpProcedure *procedure, const SgReport *report,
     return values;
 }
 
-static gboolean run_config(GimpProcedureConfig *config, const SgWatcher *watcher, SgReport *report,
-                           GError **error)
+static void prepare_gimp(void)
 {
-    g_auto(GStrv) inputs = NULL;
-    g_autofree char *output = NULL, *format = NULL;
-    g_auto(GStrv) given_up = sg_announcer_list_given_up();
-    SgRequest request = {.given_up = (const char *const *)given_up};
-    g_auto(SgSettings) settings;
-
-    sg_settings_init(&settings);
-    if (!sg_arguments_read(config, &settings, SG_IN_BATCH, error))
-        return FALSE;
-    g_object_get(config, "inputs", &inputs, "recursive", &request.is_recursive, "output", &output,
-                 "format", &format, "export-quality", &request.export_quality, NULL);
-    request.inputs = (const char *const *)inputs;
-    request.output = output;
-    request.format = sg_file_format_named(format);
-    request.replaces = gimp_procedure_config_get_choice_id(config, "existing") == EXISTING_REPLACE;
-
     /* Or GIMP would show a dialog for each file that a loader refuses. */
     gimp_plug_in_set_pdb_error_handler(gimp_get_plug_in(), GIMP_PDB_ERROR_HANDLER_PLUGIN);
     sg_apply_start_gegl();
-    return sg_batch_run(&request, &settings, watcher, report, error);
+}
+
+static gboolean run_config(GimpProcedureConfig *config, const SgWatcher *watcher, SgReport *report,
+                           GError **error)
+{
+    g_auto(SgRequest) request;
+
+    sg_request_init(&request);
+    if (!sg_request_read_config(&request, config, error))
+        return FALSE;
+    prepare_gimp();
+    return sg_batch_run(&request, watcher, report, error);
 }
 
 /* Files that failed are in the window's summary. The call still succeeds, so that GIMP remembers
@@ -120,12 +103,10 @@ static GimpValueArray *run_with_dialog(GimpProcedure *procedure, GimpProcedureCo
 
         if (run_config(config, sg_batch_window_get_watcher(window), &report, &error)) {
             g_autofree char *summary = sg_report_to_text(&report);
-            sg_batch_window_conclude(
-                window, sg_report_is_success(&report) ? _("Batch Done") : _("Batch Incomplete"),
-                summary);
+            sg_batch_window_show_report(window, &report);
             return succeed(procedure, &report, summary);
         }
-        sg_batch_window_conclude(window, _("Batch Not Started"), error->message);
+        sg_batch_window_show_refusal(window, error->message);
     }
     return gimp_procedure_new_return_values(procedure, GIMP_PDB_CANCEL, NULL);
 }
@@ -134,15 +115,11 @@ static GimpValueArray *run_for_script(GimpProcedure *procedure, GimpProcedureCon
 {
     GError *error = NULL; /* the return values take it */
     g_auto(SgReport) report = {0};
-    const SgWatcher *announcer = sg_announcer_get();
 
-    gboolean has_run = run_config(config, announcer, &report, &error);
-    if (announcer)
-        sg_announcer_end(&report, error);
-    if (has_run) {
+    if (run_config(config, NULL, &report, &error)) {
         g_autofree char *summary = sg_report_to_text(&report);
         if (sg_report_is_success(&report)) {
-            if (!announcer && sg_report_has_news(&report))
+            if (sg_report_has_news(&report))
                 gimp_message(summary);
             return succeed(procedure, &report, summary);
         }
@@ -151,11 +128,24 @@ static GimpValueArray *run_for_script(GimpProcedure *procedure, GimpProcedureCon
     return gimp_procedure_new_return_values(procedure, GIMP_PDB_EXECUTION_ERROR, error);
 }
 
+static GimpValueArray *run_for_command(GimpProcedure *procedure, const char *channel)
+{
+    GError *error = NULL;
+
+    prepare_gimp();
+    gboolean is_served = sg_batch_serve(channel, &error);
+    return gimp_procedure_new_return_values(
+        procedure, is_served ? GIMP_PDB_SUCCESS : GIMP_PDB_EXECUTION_ERROR, error);
+}
+
 static GimpValueArray *run(GimpProcedure *procedure, GimpProcedureConfig *config,
                            G_GNUC_UNUSED gpointer user_data)
 {
     GimpRunMode run_mode = GIMP_RUN_NONINTERACTIVE;
+    const char *channel = g_getenv(SG_CHANNEL_VARIABLE);
 
+    if (channel)
+        return run_for_command(procedure, channel);
     /* Filters > Repeat asks again too: it could overwrite a folder of photos. */
     g_object_get(config, "run-mode", &run_mode, NULL);
     return run_mode == GIMP_RUN_NONINTERACTIVE ? run_for_script(procedure, config)
@@ -174,7 +164,7 @@ GimpProcedure *sg_batch_procedure_new(GimpPlugIn *plug_in)
         procedure, _("Denoise files and folders of photos"),
         _("Denoises each picture and writes it with its precision, color profile and metadata. "
           "A bad file does not stop the others, but makes the call fail at the end."),
-        NULL);
+        SG_BATCH_NAME);
     gimp_procedure_set_attribution(procedure, "The Stillgrain project", "GPL-3.0-or-later", "2026");
     declare_arguments(procedure);
     declare_return_values(procedure);

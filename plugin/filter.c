@@ -134,8 +134,7 @@ static gboolean keep_editable(const SgTarget *target, SgSettings *settings,
     if (!sg_editable_apply(target->drawable, target->filter, settings, error))
         return FALSE;
     gimp_displays_flush();
-    report->noise =
-        (SgNoiseFigures){sg_profile_luminance_noise(&profile), sg_profile_color_noise(&profile)};
+    report->noise = sg_noise_figures_of(&profile);
     return TRUE;
 }
 

@@ -1,6 +1,10 @@
 ui_sources = files(
   'batch/dialog.c',
+  'batch/forecast.c',
   'batch/input-list.c',
+  'batch/output-column.c',
+  'batch/rows.c',
+  'batch/settings-column.c',
   'batch/window.c',
   'canvas/canvas.c',
   'canvas/display.c',

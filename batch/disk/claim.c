@@ -1,28 +1,19 @@
-#define _XOPEN_SOURCE 700
-
 #include "batch/disk/claim.h"
 
 #include "base/i18n.h"
 #include "batch/disk/access.h"
+#include "batch/disk/descriptor.h"
 #include "batch/disk/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
-#ifdef G_OS_WIN32
-#include <io.h>
-#include <sys/locking.h>
-#define try_lock(descriptor) _locking(descriptor, _LK_NBLCK, 1)
-#else
-#include <unistd.h>
-/* Unlike flock(), this kind of lock reaches other machines on every network file system. */
-#define try_lock(descriptor) lockf(descriptor, F_TLOCK, 0)
-#endif
-
 #define FOLDER_PREFIX ".stillgrain-"
 #define FOLDER_PATTERN "^\\" FOLDER_PREFIX "[0-9a-f]{32}$"
 #define LOCK_NAME "lock"
+#define PAUSE_US 50000
+#define MOST_PAUSES 100
 
 struct SgClaim {
     char *output; /* NULL in a sweep */
@@ -68,16 +59,15 @@ static int take_lock(const char *folder, int mode, const char *path, GError **er
         fail_to_write_beside(folder, error);
         return -1;
     }
-    int descriptor = g_open(path, O_RDWR | O_CREAT, 0666);
+    int descriptor = sg_descriptor_open(path, O_CREAT);
     if (descriptor < 0 && errno != ENOENT) {
         fail_to_write_beside(folder, error);
         g_rmdir(folder);
         return -1;
     }
     if (descriptor >= 0) {
-        /* Any other failure means a file system without locks, where one run alone is fine. */
-        gboolean is_taken = try_lock(descriptor) != 0 && (errno == EAGAIN || errno == EACCES);
-        if (!is_taken && is_still_there(descriptor, path))
+        /* On a file system without locks, one run alone is fine. */
+        if (sg_descriptor_try_lock(descriptor) != SG_LOCK_TAKEN && is_still_there(descriptor, path))
             return descriptor;
         g_close(descriptor, NULL);
     }
@@ -93,6 +83,7 @@ static SgClaim *claim_folder(const char *parent, const char *name, int mode, GEr
     if (lock < 0)
         return NULL;
 
+    sg_path_hide(folder);
     SgClaim *claim = g_new(SgClaim, 1);
     *claim = (SgClaim){
         .folder = g_steal_pointer(&folder), .lock_path = g_steal_pointer(&lock_path), .lock = lock};
@@ -175,11 +166,25 @@ gboolean sg_claim_check_space(const SgClaim *claim, GError **error)
 /* Or a power cut could leave the new name on an empty file, which the next run would skip. */
 static gboolean flush_to_disk(const char *path)
 {
-    int descriptor = g_open(path, O_RDWR, 0);
+    int descriptor = sg_descriptor_open(path, 0);
     if (descriptor < 0)
         return FALSE;
-    gboolean is_flushed = g_fsync(descriptor) == 0 || errno == EINVAL;
+    gboolean is_flushed = g_fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
     return g_close(descriptor, NULL) && is_flushed;
+}
+
+/* Windows renames no file that is open, and its virus scanners and indexer open each new one. */
+static gboolean rename_patiently(const char *from, const char *to)
+{
+#ifdef G_OS_WIN32
+    for (int i = 0; i < MOST_PAUSES; i++, g_usleep(PAUSE_US)) {
+        if (g_rename(from, to) == 0)
+            return TRUE;
+        if (errno != EACCES)
+            return FALSE;
+    }
+#endif
+    return g_rename(from, to) == 0;
 }
 
 gboolean sg_claim_publish(const SgClaim *claim, const char *draft, GError **error)
@@ -195,7 +200,7 @@ gboolean sg_claim_publish(const SgClaim *claim, const char *draft, GError **erro
         return FALSE;
     }
     sg_access_pass_on(claim->input, state ? claim->output : NULL, draft);
-    return g_rename(draft, claim->output) == 0 || fail_to_write_beside(claim->output, error);
+    return rename_patiently(draft, claim->output) || fail_to_write_beside(claim->output, error);
 }
 
 void sg_claim_sweep(const char *folder)
@@ -217,9 +222,7 @@ void sg_claim_sweep(const char *folder)
 
 void sg_claim_await_end(const char *output)
 {
-    const int pause_us = 50000, most_pauses = 100;
-
-    for (int i = 0; i < most_pauses; i++, g_usleep(pause_us)) {
+    for (int i = 0; i < MOST_PAUSES; i++, g_usleep(PAUSE_US)) {
         g_autoptr(GError) error = NULL;
         g_autoptr(SgClaim) claim = sg_claim_new(output, output, &error);
         if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY))

@@ -8,6 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef G_OS_WIN32
+#include <windows.h>
+#endif
+
 #define MAX_LINKS 40 /* as in Linux */
 
 static char *walk(const char *folder, const char *path, int *links_left);
@@ -43,6 +47,15 @@ static char *walk(const char *folder, const char *path, int *links_left)
 char *sg_path_make_absolute(const char *text)
 {
     g_autofree char *path = g_filename_from_uri(text, NULL, NULL);
+#ifdef G_OS_WIN32
+    /* Only the system knows where "D:a" and "\a" lead. It also strikes out ".." and final dots. */
+    g_autofree wchar_t *wide = g_utf8_to_utf16(path ? path : text, -1, NULL, NULL, NULL);
+    g_autofree wchar_t *full = g_new(wchar_t, G_MAXINT16);
+    if (wide && GetFullPathNameW(wide, G_MAXINT16, full, NULL) > 0) {
+        g_free(path);
+        path = g_utf16_to_utf8(full, -1, NULL, NULL, NULL);
+    }
+#endif
     g_autofree char *current = g_get_current_dir();
     int links_left = MAX_LINKS;
 
@@ -75,16 +88,31 @@ gboolean sg_paths_are_one_file(const char *path, const char *other)
     return identity && g_strcmp0(identity, other_identity) == 0;
 }
 
-static gboolean names_folder(const char *text)
+char *sg_path_fold(const char *path)
 {
-    g_autofree char *path = sg_path_make_absolute(text);
-    return g_str_has_suffix(text, "/") || g_str_has_suffix(text, G_DIR_SEPARATOR_S) ||
-           g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *shown = g_filename_display_name(path);
+    g_autofree char *folded = g_utf8_casefold(shown, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_DEFAULT);
 }
 
-gboolean sg_paths_name_one_output(const char *const *inputs, const char *output)
+gboolean sg_path_is_hidden(const char *path)
 {
-    return !inputs[1] && !names_folder(inputs[0]) && !names_folder(output);
+    g_autofree char *name = g_path_get_basename(path);
+#ifdef G_OS_WIN32
+    g_autofree wchar_t *wide = g_utf8_to_utf16(path, -1, NULL, NULL, NULL);
+    DWORD attributes = GetFileAttributesW(wide);
+    if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_HIDDEN))
+        return TRUE;
+#endif
+    return name[0] == '.';
+}
+
+void sg_path_hide(G_GNUC_UNUSED const char *path)
+{
+#ifdef G_OS_WIN32
+    g_autofree wchar_t *wide = g_utf8_to_utf16(path, -1, NULL, NULL, NULL);
+    SetFileAttributesW(wide, FILE_ATTRIBUTE_HIDDEN);
+#endif
 }
 
 char *sg_path_display(const char *path)

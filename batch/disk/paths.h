@@ -16,8 +16,12 @@ gboolean sg_path_is_taken(const char *path);
 char *sg_path_identity(const char *path);
 gboolean sg_paths_are_one_file(const char *path, const char *other);
 
-/* Whether the arguments `inputs` and `output` name one file to read and one to write. */
-gboolean sg_paths_name_one_output(const char *const *inputs, const char *output);
+/* Equal for all paths that Windows, macOS or a memory card may take for one. */
+char *sg_path_fold(const char *path);
+
+/* By a dot before its name, or on Windows also by its attribute, which the second one sets. */
+gboolean sg_path_is_hidden(const char *path);
+void sg_path_hide(const char *path);
 
 /* For people: one line of UTF-8, and relative if it is inside the current folder. */
 char *sg_path_display(const char *path);

@@ -105,11 +105,20 @@ static gboolean would_clip(const SgPicture *picture, const SgFileFormat *format)
 {
     const SgFileFacts *facts = &picture->facts;
     GimpDrawable *layer = sg_picture_get_base(picture);
+    gboolean stays_float =
+        format->id == SG_FILE_EXR ||
+        (format->max_bits >= 32 &&
+         (picture->depth == 0 || picture->depth >= sg_samples_count_bits(layer)));
 
-    if (format->max_bits >= 32 || !sg_samples_are_floats(layer))
+    if (stays_float || !sg_samples_are_floats(layer))
         return FALSE;
     return facts->is_lossy ? sg_samples_measure_excess(layer, RINGING_MARGIN) > RINGING_SHARE
                            : sg_samples_measure_excess(layer, ROUNDING_MARGIN) > 0;
+}
+
+static void note_clipping(GPtrArray *losses)
+{
+    g_ptr_array_add(losses, g_strdup(_("Values beyond black or white are clipped.")));
 }
 
 gboolean sg_colors_prepare(SgPicture *picture, const SgFileFormat *format, GPtrArray *losses,
@@ -117,12 +126,14 @@ gboolean sg_colors_prepare(SgPicture *picture, const SgFileFormat *format, GPtrA
 {
     SgFileFacts *facts = &picture->facts;
     const Babl *pixels = gimp_drawable_get_format(sg_picture_get_base(picture));
-    gboolean keeps_own_tags = facts->format == format && (format->traits & SG_FILE_COPIES_METADATA);
 
     /* Without a profile, an exporter writes the numbers as they are, unless they are linear. */
-    if (keeps_own_tags || sg_colors_get_code_points(facts, format).curve != 0) {
+    if (sg_picture_keeps_tags(picture, format) ||
+        sg_colors_get_code_points(facts, format).curve != 0) {
         if (format->id != SG_FILE_XCF && !(babl_get_model_flags(pixels) & BABL_MODEL_FLAG_LINEAR))
             gimp_image_set_color_profile(picture->image, NULL);
+        if (format->id == SG_FILE_XCF && would_clip(picture, format))
+            note_clipping(losses);
         return TRUE;
     }
     /* In a JPEG XL's own gamut, every decoder clips whole numbers. */
@@ -136,14 +147,14 @@ gboolean sg_colors_prepare(SgPicture *picture, const SgFileFormat *format, GPtrA
     if (facts->primaries[0].y > 0 && !gimp_drawable_is_gray(sg_picture_get_base(picture)))
         apply_primaries(picture);
     if (!is_bounded && would_clip(picture, format)) {
-        if (facts->format == format) {
+        if (facts->format == format && picture->depth == 0) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                         _("It has values beyond black or white, which GIMP would clip in %s. Write "
                           "it as TIFF or OpenEXR."),
                         format->label);
             return FALSE;
         }
-        g_ptr_array_add(losses, g_strdup(_("Values beyond black or white are clipped.")));
+        note_clipping(losses);
     }
     if (!sg_colors_have_profile(picture->image))
         return TRUE;

@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "batch/picture/colors.h"
+#include "batch/picture/depth.h"
 #include "batch/picture/metadata.h"
 
 /* The least for lossy files. Below it, the artifacts that were just removed come back. */
@@ -34,7 +35,12 @@ gboolean sg_export_check_picture(const SgPicture *picture, const SgFileFormat *f
 
     if (format->id == SG_FILE_XCF)
         return TRUE;
-    if (picture->layers->len > 1 && !sg_picture_is_rewritten(picture, format))
+    gboolean loses_pages = picture->layers->len > 1 && !sg_picture_is_rewritten(picture, format);
+    if (loses_pages && picture->facts.format == format)
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                            _("It has several pages, which another depth would not keep. Leave "
+                              "its depth as it is, or write it as XCF."));
+    else if (loses_pages)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                     _("It has several layers or pages, which %s would not keep. Write it in its "
                       "own format or as XCF."),
@@ -110,7 +116,8 @@ static void set_encoding(GimpProcedureConfig *config, const SgPicture *picture,
 {
     gboolean is_lossless = quality == LOSSLESS_QUALITY;
     GimpDrawable *layer = sg_picture_get_base(picture);
-    int own_bits = picture->facts.bits > 0 ? picture->facts.bits : sg_samples_count_bits(layer);
+    int file_bits = picture->depth > 0 ? picture->depth : picture->facts.bits;
+    int own_bits = file_bits > 0 ? file_bits : sg_samples_count_bits(layer);
     int bits = own_bits <= 8 ? 8 : own_bits <= 10 ? 10 : format->max_bits;
 
     switch (format->id) {
@@ -190,6 +197,7 @@ static void prepare_image(const SgPicture *picture, const SgFileFormat *format)
     if (format->id == SG_FILE_EXR && sg_samples_count_bits(layer) == 16 &&
         !sg_samples_are_floats(layer))
         gimp_image_convert_precision(picture->image, GIMP_PRECISION_FLOAT_LINEAR);
+    sg_depth_set(picture, format);
 }
 
 gboolean sg_export(const SgPicture *picture, const SgFileFormat *format, int quality,
@@ -199,8 +207,8 @@ gboolean sg_export(const SgPicture *picture, const SgFileFormat *format, int qua
     GimpProcedure *exporter = gimp_pdb_lookup_procedure(gimp_get_pdb(), format->exporter);
     g_autoptr(GimpProcedureConfig) config = gimp_procedure_create_config(exporter);
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    gboolean is_converted = picture->facts.format != format;
-    gboolean copies_metadata = !is_converted && (format->traits & SG_FILE_COPIES_METADATA);
+    gboolean is_converted = sg_picture_is_converted(picture, format);
+    gboolean copies_metadata = sg_picture_keeps_tags(picture, format);
     /* In another format, Exif also carries the resolution and the comment. */
     guint wanted = is_converted ? G_MAXUINT : copies_metadata ? 0 : picture->facts.parts;
 
@@ -214,9 +222,11 @@ gboolean sg_export(const SgPicture *picture, const SgFileFormat *format, int qua
     include(config, "include-iptc", (wanted & SG_PART_IPTC) != 0);
     include(config, "include-comment", has_comment(image));
     include(config, "include-thumbnail", FALSE);
-    /* Without a profile, exporters turn linear light into sRGB. That suits all but TIFF. */
-    include(config, "include-color-profile",
-            sg_colors_have_profile(image) ||
-                (format->id == SG_FILE_TIFF && sg_colors_are_linear(image)));
+    /* Without a profile, exporters turn linear light into sRGB. That suits all but TIFF, in
+     * which floats without one count as linear. */
+    include(
+        config, "include-color-profile",
+        sg_colors_have_profile(image) ||
+            (format->id == SG_FILE_TIFF && (sg_colors_are_linear(image) || picture->depth == 32)));
     return run_exporter(exporter, config, error);
 }

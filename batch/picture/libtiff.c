@@ -7,7 +7,7 @@
 typedef struct {
     gpointer (*SetErrorHandler)(gpointer handler);
     gpointer (*SetWarningHandler)(gpointer handler);
-    gpointer (*Open)(const char *path, const char *mode);
+    gpointer (*Open)(gconstpointer path, const char *mode);
     void (*Close)(gpointer file);
     int (*ReadDirectory)(gpointer file);
     int (*LastDirectory)(gpointer file);
@@ -20,6 +20,14 @@ typedef struct {
     gssize (*ReadEncodedTile)(gpointer file, guint32 index, gpointer pixels, gssize size);
 } Libtiff;
 
+#ifdef G_OS_WIN32 /* where narrow names are not UTF-8 */
+#define OPEN_NAME "TIFFOpenW"
+#define encode_path(path) g_utf8_to_utf16(path, -1, NULL, NULL, NULL)
+#else
+#define OPEN_NAME "TIFFOpen"
+#define encode_path(path) g_strdup(path)
+#endif
+
 #define FIND(name) g_module_symbol(module, "TIFF" #name, (gpointer *)&tiff->name)
 
 static gboolean find_libtiff(Libtiff *tiff)
@@ -30,10 +38,11 @@ static gboolean find_libtiff(Libtiff *tiff)
 
     for (gsize i = 0; i < G_N_ELEMENTS(names) && !module; i++)
         module = g_module_open(names[i], G_MODULE_BIND_LOCAL);
-    return module && FIND(SetErrorHandler) && FIND(SetWarningHandler) && FIND(Open) &&
-           FIND(Close) && FIND(ReadDirectory) && FIND(LastDirectory) && FIND(IsTiled) &&
-           FIND(NumberOfStrips) && FIND(NumberOfTiles) && FIND(StripSize) && FIND(TileSize) &&
-           FIND(ReadEncodedStrip) && FIND(ReadEncodedTile);
+    return module && FIND(SetErrorHandler) && FIND(SetWarningHandler) &&
+           g_module_symbol(module, OPEN_NAME, (gpointer *)&tiff->Open) && FIND(Close) &&
+           FIND(ReadDirectory) && FIND(LastDirectory) && FIND(IsTiled) && FIND(NumberOfStrips) &&
+           FIND(NumberOfTiles) && FIND(StripSize) && FIND(TileSize) && FIND(ReadEncodedStrip) &&
+           FIND(ReadEncodedTile);
 }
 
 static gboolean unpack_page(const Libtiff *tiff, gpointer file)
@@ -59,8 +68,9 @@ gboolean sg_libtiff_can_unpack(const char *path)
     /* Its own would print. */
     tiff.SetErrorHandler(NULL);
     tiff.SetWarningHandler(NULL);
+    g_autofree gpointer name = encode_path(path);
     /* Unmapped, or a file that shrinks meanwhile would end the run. */
-    gpointer file = tiff.Open(path, "rm");
+    gpointer file = tiff.Open(name, "rm");
     if (!file)
         return FALSE;
 

@@ -10,10 +10,23 @@ GimpDrawable *sg_picture_get_base(const SgPicture *picture)
     return picture->layers->pdata[picture->layers->len - 1];
 }
 
+gboolean sg_picture_is_converted(const SgPicture *picture, const SgFileFormat *destination)
+{
+    gboolean changes_depth = picture->depth != 0 && picture->depth != MAX(picture->facts.bits, 8);
+
+    return !destination || destination != picture->facts.format ||
+           (changes_depth && sg_container_of(destination)->rewrite);
+}
+
+gboolean sg_picture_keeps_tags(const SgPicture *picture, const SgFileFormat *destination)
+{
+    return !sg_picture_is_converted(picture, destination) &&
+           (destination->traits & SG_FILE_COPIES_METADATA);
+}
+
 gboolean sg_picture_is_rewritten(const SgPicture *picture, const SgFileFormat *destination)
 {
-    return destination && destination == picture->facts.format &&
-           sg_container_of(destination)->rewrite;
+    return !sg_picture_is_converted(picture, destination) && sg_container_of(destination)->rewrite;
 }
 
 SgRecoding sg_picture_get_recoding(const SgPicture *picture)

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *path;
+    int depth; /* that its output is to have; 0 for its own */
     SgFileFacts facts;
     GimpImage *image;  /* RGB or gray, without undo or selection */
     GPtrArray *layers; /* from the top, with groups and what is in groups */
@@ -15,8 +16,8 @@ typedef struct {
     GimpChannel *selection; /* holds an XCF's, if that is to be written again */
 } SgPicture;
 
-/* Reads `path` and `facts`. Fails unless GIMP got the whole picture. `destination` is the format
- * that it will be written in, or NULL. The claim's folder takes a file meanwhile. */
+/* Reads the first three fields. Fails unless GIMP got the whole picture. `destination` is the
+ * format that it will be written in, or NULL. The claim's folder takes a file meanwhile. */
 gboolean sg_picture_load(SgPicture *picture, const SgFileFormat *destination, const SgClaim *claim,
                          GError **error);
 
@@ -26,6 +27,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgPicture, sg_picture_clear)
 
 /* The first page, or the lowest layer. */
 GimpDrawable *sg_picture_get_base(const SgPicture *picture);
+
+/* Whether it is written in that format as in any other. A file that we would rewrite is so too if
+ * its depth changes, since its own tags describe its samples. */
+gboolean sg_picture_is_converted(const SgPicture *picture, const SgFileFormat *destination);
+
+/* Whether its metadata is copied as bytes. */
+gboolean sg_picture_keeps_tags(const SgPicture *picture, const SgFileFormat *destination);
 
 /* Whether we write it in that format ourselves, with SgContainer's `rewrite`. */
 gboolean sg_picture_is_rewritten(const SgPicture *picture, const SgFileFormat *destination);

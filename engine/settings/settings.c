@@ -153,6 +153,21 @@ const SgSetting sg_setting_table[] = {
      .offset = offsetof(SgSettings, new_layer),
      .default_text = "no",
      .choices = answers},
+    {.name = "suffix",
+     .label = N_("Suffix"),
+     .help = N_("Text to add to the name of each output in a folder, before its extension"),
+     .kind = SG_SETTING_TEXT,
+     .scope = SG_IN_BATCH,
+     .offset = offsetof(SgSettings, suffix)},
+    {.name = "depth",
+     .label = N_("Depth"),
+     .help = N_("The bits of a batch's outputs: 8, 16 or 32, or 0 for each input's own. More bits "
+                "keep the fine shades that denoising finds"),
+     .kind = SG_SETTING_NUMBER,
+     .scope = SG_IN_BATCH,
+     .offset = offsetof(SgSettings, depth),
+     .default_text = "0",
+     .maximum = 32},
 };
 
 const gsize sg_setting_count = G_N_ELEMENTS(sg_setting_table);

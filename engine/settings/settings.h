@@ -34,6 +34,8 @@ typedef struct {
     double highlights;
     double coarse;
     gboolean new_layer;
+    char *suffix;
+    double depth;
 } SgSettings;
 
 typedef enum {

@@ -6,54 +6,20 @@ import json
 import os
 import random
 import signal
-import subprocess
 import time
 from contextlib import suppress
 
-from batch.files import IS_FULL, NOISY, FolderTest, contents, only_if_full, save
+from batch.files import IS_FULL, NOISY, contents, only_if_full, save
+from batch.runs import RunTest
 from pictures import add_noise, scene
 from sessions import processes_of
 
 KILL_COUNT, FILE_COUNT = (20, 200) if IS_FULL else (3, 30)
 SEED = 5
 MEGABYTE = 1_000_000
-PATIENCE_SECONDS = 300
 
 
-class Faults(FolderTest):
-    def start(self, *arguments, output="clean", **variables):
-        """In a session of its own, which GIMP and its plug-ins inherit."""
-        run = subprocess.Popen(
-            self.command("photos", output, *arguments),
-            cwd=self.folder,
-            env=os.environ | variables,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        )
-        self.enterContext(run)
-        self.addCleanup(self.kill, run, "")
-        return run
-
-    def kill(self, run, prefix):
-        for process, (name, _) in processes_of(run.pid).items():
-            with suppress(ProcessLookupError):
-                if name.startswith(prefix):
-                    os.kill(process, signal.SIGKILL)
-
-    def wait_for(self, probe):
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not probe():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.002)
-
-    def hidden(self, pattern=".*"):
-        """The run may delete a folder while we read it."""
-        with suppress(FileNotFoundError):
-            return set(self.clean.glob(pattern))
-        return set()
-
+class Faults(RunTest):
     def claim_of(self, output):
         return output.with_name(f".stillgrain-{hashlib.md5(output.name.encode()).hexdigest()}")
 
@@ -96,9 +62,9 @@ class Faults(FolderTest):
 
     def assert_resumes(self, output):
         """After Ctrl+C and kill -9, no picture is done twice, and all are as after one run."""
-        photos = self.add_photos(5)
-        self.denoise("photos", "expected", "--method=nlm")
-        options, done = ["--method=nlm", "--existing=replace"], []
+        photos = self.add_photos(8)
+        self.denoise("photos", "expected", "--method=nlm", "--jobs=1")
+        options, done = ["--method=nlm", "--existing=replace", "--jobs=2"], []
         # Or a run could reach its end before the signal, and the next would rightly start anew.
         claim = self.claim_of(self.folder / output / photos[-1].name)
         claim.mkdir(parents=True)
@@ -208,7 +174,7 @@ class Faults(FolderTest):
         self.photos.mkdir()
         for i in range(FILE_COUNT):
             os.link(photo, self.photos / f"{i:03}.jpg")
-        run = self.start("--device=cpu", "--quality=fast")
+        run = self.start("--device=cpu", "--quality=fast", "--jobs=1")
         sizes = {"gimp": [], "stillgrain": []}
         for _ in range(FILE_COUNT - 1):
             run.stdout.readline()

@@ -2,9 +2,10 @@
 
 import shutil
 
+import numpy as np
 from batch.calls import BatchTest, procedure
-from batch.files import NOISY, contents, save
-from harness import procedure as filter_procedure
+from batch.files import IS_FULL, NOISY, contents, save
+from pictures import add_noise
 
 
 class Plan(BatchTest):
@@ -12,8 +13,8 @@ class Plan(BatchTest):
         names = [argument.name for argument in procedure().get_arguments()]
         own = "run-mode inputs recursive output format export-quality existing"
         settings = "method luminance color grain sigma quality device profile profile-data"
-        self.assertEqual(names[:16], own.split() + settings.split())
-        self.assertLessEqual(set(names[7:]), {a.name for a in filter_procedure().get_arguments()})
+        later = "sharpen shadows highlights coarse suffix depth"
+        self.assertEqual(names, f"{own} {settings} {later}".split())
         self.assertEqual(
             [value.name for value in procedure().get_return_values()],
             ["denoised", "skipped", "ignored", "summary"],
@@ -95,11 +96,58 @@ class Plan(BatchTest):
             ("clean.*No such file", [photo], self.clean / "a.jpg", {}),
             ("000.jpg.*Not a directory", [self.photos], photo, {}),
             ("not a device", [self.photos], self.clean, {"device": "gpu"}),
+            ("not a device", [self.photos], self.clean, {"device": "cpu,all"}),
+            ("Choose from: adaptive", [self.photos], self.clean, {"method": "bm4d"}),
+            ("Choose from: fast", [self.photos], self.clean, {"quality": "bets"}),
+            ("Choose from: source", [self.photos], self.clean, {"format": "jepg"}),
+            ("Choose from: skip", [self.photos], self.clean, {"existing": "overwrite"}),
+            ("cannot hold", [self.photos], self.clean, {"suffix": "/../a"}),
             ("profile", [self.photos], self.clean, {"profile_data": "nonsense"}),
         ]:
             with self.subTest(message=message):
                 self.assertRegex(self.failure(inputs, output, **arguments), message)
                 self.assertEqual(contents(self.folder), before)
+
+    def test_a_suffix_does_not_have_outputs_denoised_again(self):
+        first, _ = self.add_photos(2)
+        arguments = {"suffix": "-clean", "method": "nlm"}
+        self.batch([self.photos], self.photos, **arguments)
+        self.assert_denoised(first, self.photos / "000-clean.jpg")
+        first.unlink()
+        before = contents(self.photos)
+        values = self.batch([self.photos], self.photos, **arguments)
+        self.assertEqual((values["skipped"], values["ignored"]), (1, 2))
+        self.assertEqual(contents(self.photos), before)
+
+        self.batch([self.photos], self.photos, **arguments | {"suffix": "-b"})
+        self.assertEqual(set(contents(self.photos)) - set(before), {"001-b.jpg"})
+
+    def test_a_photo_whose_name_ends_in_the_suffix_is_a_photo(self):
+        photo = save(NOISY, self.photos / "a-clean.jpg")
+        self.batch([self.photos], self.photos, suffix="-clean", format="png", method="nlm")
+        self.assert_denoised(photo, self.photos / "a-clean-clean.png")
+
+    def test_files_that_overlap_come_out_as_they_do_alone(self):
+        """All the settings also reach the engine on that way."""
+        photos = self.add_photos(2)
+        settings = {"method": "nlm", "sharpen": 40, "shadows": 50, "highlights": 150, "coarse": 20}
+        self.batch([self.photos], self.clean, **settings)
+        together = (self.clean / photos[1].name).read_bytes()
+        for left_out in [None, *(list(settings)[1:] if IS_FULL else ["shadows"])]:
+            with self.subTest(left_out=left_out):
+                alone = self.folder / f"{left_out}.jpg"
+                self.batch(
+                    [photos[1]], alone, **{k: settings[k] for k in settings.keys() - {left_out}}
+                )
+                self.assertEqual(alone.read_bytes() == together, left_out is None)
+
+    def test_a_picture_with_no_even_area_gets_a_note(self):
+        y, x = np.mgrid[:256, :256]
+        dots = 0.5 + 0.3 * np.sin(1.1 * (x + y)) * np.sin(1.1 * (x - y))
+        save(add_noise(np.dstack([dots] * 3), 5), self.photos / "print.png")
+        self.add_photos(1)
+        summary = self.batch([self.photos], self.clean, method="nlm", quality="fast")["summary"]
+        self.assertRegex(summary, "no even area.*\n.*print.png\nDenoised: 2")
 
     def test_a_named_card_that_is_missing_stops_the_run(self):
         self.add_photos(3)

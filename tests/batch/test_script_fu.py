@@ -61,12 +61,17 @@ class ScriptFu(FolderTest):
                 for photo in photos:
                     self.assert_denoised(photo, self.folder / method / photo.name)
 
-    def test_an_argument_out_of_range(self):
-        self.add_photos(1)
+    def test_bad_arguments_fail_and_the_released_ones_go_by_position(self):
+        (photo,) = self.add_photos(1)
+        call = """(plug-in-stillgrain-batch #:run-mode RUN-NONINTERACTIVE #:inputs '("photos")
+                                            #:output "clean" {})"""
         gimp = self.run_script(
-            """(plug-in-stillgrain-batch #:run-mode RUN-NONINTERACTIVE #:inputs '("photos")
-                                         #:output "clean" #:luminance 301)"""
+            """(plug-in-stillgrain-batch RUN-NONINTERACTIVE '("photos") FALSE "old" "png" 0 "skip"
+                                         "nlm" 100 100 0 0 "fast" "cpu" "" "")"""
+            + f"(catch #f {call.format('#:luminance 301')})"
+            + call.format('#:method "bm4d"')
         )
         self.assertNotEqual(gimp.returncode, 0)
-        self.assertRegex(gimp.stderr, "out of range")
+        self.assertRegex(gimp.stderr, '"bm4d" is not a value of method')
         self.assertFalse(self.clean.exists())
+        self.assert_denoised(photo, self.folder / "old/000.png")

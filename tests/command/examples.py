@@ -22,6 +22,13 @@ class Example:
     text: str
 
 
+def use_two_cards():
+    """For a module's setUpModule. Examples may name cuda:0 and cuda:1."""
+    plug_in = Path(os.environ["GIMP3_DIRECTORY"], "plug-ins/stillgrain/stillgrain")
+    plug_in.unlink()
+    plug_in.symlink_to(Path(os.environ["SG_TEST_BUILD"], "tests/command/with-two-cards"))
+
+
 def find_examples():
     for page in [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]:
         source = page.read_text()

@@ -57,11 +57,11 @@ class Command(FolderTest):
         self.assertEqual(
             " ".join(entry),
             "input output input-uri output-uri outcome reason notes "
-            "luminance-noise color-noise seconds warnings",
+            "luminance-noise color-noise seconds device warnings",
         )
         self.assertEqual(
             " ".join(report),
-            "version error device-name device-note seconds "
+            "version error device-name device-note jobs seconds "
             "denoised skipped ignored failed not-tried",
         )
 
@@ -73,21 +73,21 @@ class Command(FolderTest):
         np.testing.assert_array_equal(load(self.output), load(self.input))
 
     def test_progress_on_a_terminal(self):
-        self.add_photos(8)
+        self.add_photos(3)
         reader, terminal = pty.openpty()
         self.addCleanup(os.close, reader)
         shown = b""
-        command = self.command("photos", "clean", "--format", "tif")
+        command = self.command("photos", "clean", "--format", "tif", "--jobs=1")
         with subprocess.Popen(command, cwd=self.folder, stdout=terminal, stderr=terminal) as run:
             os.close(terminal)
             with suppress(OSError):  # which is how a terminal ends
                 while data := os.read(reader, 4096):
                     shown += data
         self.assertEqual(run.returncode, 0)
-        self.assertRegex(shown, rb"\r[^\n]*File 1 of 8, 0%: 000.jpg")
-        self.assertRegex(shown, rb"\r[^\n]*File 8 of 8, [89]\d%, \d+ s left: 007.jpg")
-        self.assertIn(b"photos/007.jpg -> clean/007.tif\r\n", shown)
-        self.assertTrue(shown.endswith(b"Denoised: 8. Skipped: 0. Ignored: 0. Failed: 0.\r\n"))
+        self.assertRegex(shown, rb"\r[^\n]*File 1 of 3, 0%: 000.jpg")
+        self.assertRegex(shown, rb"\r[^\n]*File 3 of 3, [6-9]\d%, \d+ s left: 002.jpg")
+        self.assertIn(b"photos/002.jpg -> clean/002.tif\r\n", shown)
+        self.assertTrue(shown.endswith(b"Denoised: 3. Skipped: 0. Ignored: 0. Failed: 0.\r\n"))
 
     def test_questions_need_no_gimp(self):
         self.assertRegex(self.denoise("--version", PATH=""), r"\Astillgrain \d+\.\d+\.\d+\n\Z")
@@ -109,6 +109,12 @@ class Command(FolderTest):
             ("0..100", "--export-quality", "101"),
             ("skip, replace", "--existing", "overwrite"),
             ("Name the folder", "--existing", "skip"),
+            ("0..256", "--jobs", "many"),
+            ("not a device", "--device", "cuda:0,,cpu"),
+            ("0, 8, 16, 32", "--depth", "12"),
+            ("WebP cannot have a depth of 16 .*png, tiff", "--depth=16", "--format=webp"),
+            ("cannot hold", "--suffix", "/../a"),
+            ("Name a folder", "--suffix", "-clean"),
             ("Usage", ""),
         ]:
             with self.subTest(options=" ".join(options)):
@@ -147,6 +153,13 @@ class Command(FolderTest):
         (self.folder / "gimp-console").write_text("#!/bin/sh\necho Version 3.4.0\n")
         errors = self.run_command("in.png", "out.png", PATH=str(self.folder)).stderr
         self.assertIn("Version 3.4.0", errors)
+
+    def test_a_path_to_gimp_needs_no_quotes(self):
+        program = self.folder / "Bob's GIMP \\ 3"
+        program.write_text("#!/bin/sh\necho Started\n")
+        program.chmod(0o755)
+        result = self.run_command("in.png", "out.png", STILLGRAIN_GIMP=str(program))
+        self.assertIn("Started", result.stderr)
 
     def test_no_gimp(self):
         self.assert_refused(1, "not on the PATH.*STILLGRAIN_GIMP", "in.png", "out.png", PATH="")

@@ -1,13 +1,9 @@
 """Runs the examples of the README and the manual as they stand there."""
 
-import json
-import os
 import re
-from pathlib import Path
 
 from batch.files import contents, only_if_full
-from command.examples import ExampleTest, example_with, find_examples
-from pictures import scene
+from command.examples import ExampleTest, example_with, find_examples, use_two_cards
 
 OPENINGS = {
     "scheme": """(define image (car (gimp-file-load RUN-NONINTERACTIVE "photo.png")))
@@ -23,13 +19,7 @@ CLOSINGS = {
     "python": "if image.is_dirty(): open('changed.xcf', 'w').close()",
 }
 INTERPRETERS = {"scheme": "plug-in-script-fu-eval", "python": "python-fu-eval"}
-
-
-def setUpModule():
-    """Examples may name cuda:0 and cuda:1."""
-    plug_in = Path(os.environ["GIMP3_DIRECTORY"], "plug-ins/stillgrain/stillgrain")
-    plug_in.unlink()
-    plug_in.symlink_to(Path(os.environ["SG_TEST_BUILD"], "tests/command/with-two-cards"))
+setUpModule = use_two_cards
 
 
 class Manual(ExampleTest):
@@ -58,6 +48,7 @@ class Manual(ExampleTest):
                 is_answered = example.language == "sh" and "gimp-console" not in example.text
                 self.assertTrue(contents(self.folder) != before or (is_answered and output))
 
+    @only_if_full
     def test_gnu_parallel_gives_each_file_to_one_card(self):
         self.pictures = self.add_photos(8)
         output = self.run_example(example_with("parallel "))
@@ -66,14 +57,3 @@ class Manual(ExampleTest):
         self.assertEqual(sorted(name for _, name in done), [photo.name for photo in self.pictures])
         self.assertEqual({card for card, _ in done}, {"0", "1"})
         self.assertEqual(output.count("Device: Stand-in card"), 2)
-
-    @only_if_full
-    def test_the_next_file_tries_the_card_again(self):
-        """Here because it needs the stand-in cards. One core makes the job worth a card."""
-        self.add_photos(3, scene(500, 400))
-        one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
-        command = self.command("photos", "clean", "--method=bm3d", "--sigma=15", "--report=-")
-        run = self.run_program([*one_core, *command], STAND_IN_FAILING_CALL="20")
-        report = json.loads(run.stdout)
-        self.assertEqual((report["denoised"], report["device-name"]), (3, "Stand-in card"))
-        self.assertEqual(run.stderr.count("uses the CPU instead"), 1)

@@ -1,7 +1,11 @@
-/* Linked into a copy of the plug-in, gives it two cards that the stand-in driver serves. One call
- * can be made to fail, once. */
+/* Linked into a copy of the plug-in or the command, gives it two cards that the stand-in driver
+ * serves. Variables make one call fail, set the cards' size, or leave room for one process. */
+#include "batch/channel/channel.h"
+#include "batch/disk/descriptor.h"
 #include "cuda/kernel-image.h"
 #include "tests/support/stand-in-driver.h"
+
+#include <fcntl.h>
 
 const SgKernelImage sg_kernel_image = {"kernels", 13};
 
@@ -9,8 +13,15 @@ __attribute__((constructor)) static void add_cards(void)
 {
     StandIn *driver = stand_in_reset();
     const char *failing_call = g_getenv("STAND_IN_FAILING_CALL");
+    const char *megabytes = g_getenv("STAND_IN_MEGABYTES"), *seat = g_getenv("STAND_IN_SEAT");
 
-    driver->card_count = failing_call ? 1 : 2; /* or the second would step in */
+    driver->card_count = 2;
     driver->is_fast = failing_call != NULL;
     driver->failing_call = failing_call ? (int)g_ascii_strtoll(failing_call, NULL, 10) : 0;
+    if (megabytes)
+        driver->memory_bytes = g_ascii_strtoull(megabytes, NULL, 10) << 20;
+    /* The first process keeps the lock until it ends. */
+    if (seat && g_getenv(SG_CHANNEL_VARIABLE) &&
+        sg_descriptor_try_lock(sg_descriptor_open(seat, O_CREAT)) == SG_LOCK_TAKEN)
+        driver->memory_bytes = 0;
 }

@@ -59,6 +59,12 @@ SgCuResult cuGetErrorString(SgCuResult result, const char **text)
     return SG_CU_SUCCESS;
 }
 
+SgCuResult cuDeviceTotalMem_v2(size_t *bytes, int device)
+{
+    *bytes = state.memory_bytes;
+    return SG_CU_SUCCESS;
+}
+
 static void free_device_memory(void)
 {
     g_clear_pointer(&device_memory, g_aligned_free);

@@ -3,7 +3,7 @@
 import os
 import time
 
-from batch.files import FolderTest
+from batch.files import FolderTest, describe
 from ui.driver import (
     activate,
     find_window,
@@ -21,7 +21,7 @@ def setUpModule():
 def press(*keys):
     for key in keys:
         time.sleep(0.7)  # GTK drops keys while a menu or a window is still opening
-        xdotool("key", key)
+        xdotool("key", *key.split())
 
 
 def type_text(text):
@@ -42,9 +42,13 @@ class BatchDialog(FolderTest):
         wait_for("the summary to close", lambda: not find_window(title))
 
     def test_a_folder_is_chosen_stopped_and_resumed(self):
-        photos = self.add_photos(12)
-        (self.photos / "cut.jpg").write_bytes(photos[0].read_bytes()[:3000])
+        photos = self.add_photos(8)
+        clean = self.photos / "Denoised"
+        results = [clean / f"{photo.stem}-clean.png" for photo in photos]
+        (self.photos / "00 cut.jpg").write_bytes(photos[0].read_bytes()[:3000])
         dialog = self.open_from_menu()
+        press("alt+o")  # There is nothing to start yet.
+        screenshot("batch-empty", dialog)
         press("alt+a")
         activate("Folder to Denoise")
         press("ctrl+l")
@@ -52,22 +56,32 @@ class BatchDialog(FolderTest):
         press("Return")
         wait_for("the chooser to close", lambda: not find_window("Folder to Denoise"))
         activate("Stillgrain Batch")
-        press("alt+w")
-        type_text(str(self.clean))
+        # The folder stays as it is suggested. After it come the suffix, the format and the depth.
+        press("alt+w", "Tab Tab")
+        type_text("-clean")
+        press("Tab Tab Down Down")
+        press("alt+o")  # A JPEG cannot have 16 bits.
+        screenshot("batch-refusal", dialog)
+        self.assertFalse(clean.exists())
+        press("alt+t", "Down Down")
+        time.sleep(1)
         screenshot("batch", dialog)
         press("alt+o")
 
         window = activate("Denoising Files")
-        wait_for("the first output", (self.clean / photos[0].name).exists)
+        wait_for("the first output", results[0].exists)
         screenshot("batch-progress", window)
         xdotool("key", "alt+s")
         self.close_summary("Batch Incomplete")
-        self.assertIn(len(os.listdir(self.clean)), range(1, len(photos)))
+        self.assertIn(len(os.listdir(clean)), range(1, len(photos)))
 
-        # The dialog remembers both folders.
-        (self.photos / "cut.jpg").unlink()
-        self.open_from_menu()
+        # The dialog remembers all that.
+        (self.photos / "00 cut.jpg").unlink()
+        dialog = self.open_from_menu()
+        time.sleep(1)
+        screenshot("batch-again", dialog)
         press("alt+o")
         self.close_summary("Batch Done")
-        self.assertEqual(sorted(os.listdir(self.clean)), [photo.name for photo in photos])
-        self.assert_denoised(photos[-1], self.clean / photos[-1].name)
+        self.assertEqual(sorted(clean.iterdir()), results)
+        self.assert_denoised(photos[-1], results[-1])
+        self.assertEqual(describe(results[-1], "%z"), "16")

@@ -2,7 +2,6 @@
 
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
-#include "batch/report.h"
 
 #include <libgimp/gimpui.h>
 
@@ -108,15 +107,38 @@ const SgWatcher *sg_batch_window_get_watcher(const SgBatchWindow *window)
     return &window->watcher;
 }
 
-void sg_batch_window_conclude(SgBatchWindow *window, const char *heading, const char *text)
+static void conclude(SgBatchWindow *window, const char *title, const char *text)
 {
-    gtk_window_set_title(GTK_WINDOW(window->dialog), heading);
-    gtk_widget_hide(window->name);
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(window->log));
+    GtkTextIter start;
+
+    gtk_window_set_title(GTK_WINDOW(window->dialog), title);
     gtk_widget_hide(window->bar);
-    gtk_text_buffer_set_text(gtk_text_view_get_buffer(GTK_TEXT_VIEW(window->log)), "", -1);
-    append_line(window, text);
+    gtk_text_buffer_set_text(buffer, text, -1);
+    /* The log may still be on its way to the cursor. */
+    gtk_text_buffer_get_start_iter(buffer, &start);
+    gtk_text_buffer_place_cursor(buffer, &start);
+    gtk_text_view_scroll_mark_onscreen(GTK_TEXT_VIEW(window->log),
+                                       gtk_text_buffer_get_insert(buffer));
     gtk_button_set_label(GTK_BUTTON(window->button), _("_Close"));
     gtk_widget_set_sensitive(window->button, TRUE);
     gtk_widget_grab_focus(window->button);
     gimp_dialog_run(GIMP_DIALOG(window->dialog));
+}
+
+void sg_batch_window_show_report(SgBatchWindow *window, const SgReport *report)
+{
+    g_autofree char *counts = sg_report_tell_counts(report);
+    g_autofree char *details = sg_report_tell_details(report);
+
+    gtk_label_set_text(GTK_LABEL(window->name), counts);
+    gimp_label_set_attributes(GTK_LABEL(window->name), PANGO_ATTR_WEIGHT, PANGO_WEIGHT_BOLD, -1);
+    conclude(window, sg_report_is_success(report) ? _("Batch Done") : _("Batch Incomplete"),
+             details);
+}
+
+void sg_batch_window_show_refusal(SgBatchWindow *window, const char *message)
+{
+    gtk_widget_hide(window->name);
+    conclude(window, _("Batch Not Started"), message);
 }

@@ -1,0 +1,36 @@
+/* What a batch is asked to do, by the command, a script or the dialog. */
+#pragma once
+
+#include "batch/formats/file-format.h"
+#include "engine/engine.h"
+
+typedef struct {
+    GStrv inputs; /* paths or file: URIs */
+    gboolean is_recursive;
+    char *output;
+    const SgFileFormat *format; /* NULL keeps each file's own */
+    int export_quality;         /* 0 follows the source */
+    gboolean replaces;
+    SgSettings settings;
+} SgRequest;
+
+/* Fills in the defaults. */
+void sg_request_init(SgRequest *request);
+void sg_request_clear(SgRequest *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgRequest, sg_request_clear)
+
+/* From the names that users give. NULL or "" leaves the default. */
+gboolean sg_request_set_format(SgRequest *request, const char *name, GError **error);
+gboolean sg_request_set_existing(SgRequest *request, const char *name, GError **error);
+
+/* Whether it names one file to read and one to write. */
+gboolean sg_request_names_one_output(const SgRequest *request);
+
+/* Checks all that does not depend on which files the inputs hold. */
+gboolean sg_request_check(const SgRequest *request, GError **error);
+
+/* Fails if the format cannot have that many bits. A `depth` of 0 asks for none. */
+gboolean sg_check_depth(const SgFileFormat *format, int depth, GError **error);
+
+/* Says that `name` cannot be `value`, and what it can be. Returns FALSE. */
+gboolean sg_refuse_value(const char *name, const char *value, const char *valid, GError **error);
