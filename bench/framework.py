@@ -1,19 +1,22 @@
-"""The networks' peers: PyTorch and ONNX Runtime on the same weights, at `balanced`.
+"""The networks' peers: PyTorch, ONNX Runtime and OpenVINO on the same weights, at `balanced`.
 
 They are timed from the first convolution to the last, so they are spared the conversions that
 Stillgrain's time includes.
 """
 
 import io
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
 import torch
 from contender import CORES, WARM_UP_PX, Seconds, median_seconds
 from library import Pixels
 from pictures import Pair
+from quantized import to_onnx
 from torch import Tensor, nn
 
 from training.networks import graph
@@ -24,7 +27,10 @@ from training.profiles import white_profile
 from training.weights import load_network
 
 MODELS = Path(__file__).parents[1] / "models"
-MODES = {"cuda": ("eager", "cuDNN fused", "compiled"), "cpu": ("eager", "ONNX Runtime")}
+MODES = {
+    "cuda": ("PyTorch eager", "PyTorch cuDNN fused", "PyTorch compiled"),
+    "cpu": ("PyTorch eager", "ONNX Runtime", "ONNX Runtime in 8 bits", "OpenVINO in 8 bits"),
+}
 
 
 class Layers(nn.Module):
@@ -39,18 +45,33 @@ class Layers(nn.Module):
         return change
 
 
-def in_onnx_runtime(network: Layers, features: Tensor, unit: Tensor) -> Callable[[], object]:
-    inputs = {"features": features.contiguous().numpy(), "unit": unit.contiguous().numpy()}
+def export(network: Layers, features: Tensor, unit: Tensor) -> bytes:
     corner = (features[..., :34, :34].contiguous(), unit[..., :32, :32].contiguous())
     model = io.BytesIO()
-    sides = {name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in inputs}
+    sides = {name: {2: f"{name}_rows", 3: f"{name}_columns"} for name in ("features", "unit")}
     torch.onnx.export(
-        network, corner, model, input_names=list(inputs), dynamic_axes=sides, dynamo=False
+        network, corner, model, input_names=list(sides), dynamic_axes=sides, dynamo=False
     )
+    return model.getvalue()
+
+
+def in_onnx_runtime(model: bytes, inputs: dict[str, Any]) -> Callable[[], object]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = CORES
-    session = onnxruntime.InferenceSession(model.getvalue(), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     return lambda: session.run(None, inputs)
+
+
+def in_openvino(model: bytes, inputs: dict[str, Any]) -> Callable[[], object]:
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]  # or importing reports use
+    import openvino
+
+    core = openvino.Core()
+    network = core.read_model(model)
+    network.reshape({name: list(values.shape) for name, values in inputs.items()})
+    options = {"INFERENCE_NUM_THREADS": CORES, "PERFORMANCE_HINT": "LATENCY"}
+    request = core.compile_model(network, "CPU", options).create_infer_request()
+    return lambda: request.infer(inputs, share_inputs=True, share_outputs=True)
 
 
 @dataclass(frozen=True)
@@ -61,8 +82,7 @@ class Framework:
 
     @property
     def name(self) -> str:
-        runtime = self.mode if self.mode == "ONNX Runtime" else f"PyTorch {self.mode}"
-        return f"{runtime}, {self.method}"
+        return f"{self.mode}, {self.method}"
 
     def psnr(self, pairs: list[Pair], sigma: float) -> None:
         """It is Stillgrain's own."""
@@ -78,11 +98,15 @@ class Framework:
         packed = denoiser.pack(planes, noise)
         inputs = [packed.features.to(kind), packed.unit.to(kind)]
         module = Layers(denoiser, noise.code.to(kind))
-        if self.mode == "ONNX Runtime":
-            return in_onnx_runtime(module, *inputs)
+        if not self.mode.startswith("PyTorch"):
+            is_rounded = self.mode.endswith("8 bits")
+            model = to_onnx(denoiser, noise.code) if is_rounded else export(module, *inputs)
+            features, unit = (tensor.contiguous().numpy() for tensor in inputs)
+            runtime = in_openvino if self.mode.startswith("OpenVINO") else in_onnx_runtime
+            return runtime(model, {"features": features, "unit": unit})
 
         denoiser.to(kind, memory_format=torch.channels_last)
-        call = torch.compile(module, dynamic=False) if self.mode == "compiled" else module
+        call = torch.compile(module, dynamic=False) if self.mode.endswith("compiled") else module
         if self.device == "cpu":
             return lambda: call(*inputs)
         return lambda: (call(*inputs), torch.cuda.synchronize())
@@ -91,9 +115,10 @@ class Framework:
     def seconds(self, pixels: Pixels, sigma: float, runs: int) -> Seconds:
         torch.backends.cudnn.benchmark = True
         torch.set_num_threads(CORES)
-        graph.FUSED_TYPES = {torch.float16} if self.mode == "cuDNN fused" else set()
+        graph.FUSED_TYPES = {torch.float16} if self.mode.endswith("fused") else set()
         run = self.prepare(pixels, sigma)
-        (run if self.device == "cuda" else self.prepare(pixels[:WARM_UP_PX, :WARM_UP_PX], sigma))()
+        is_quick = self.device == "cuda" or self.mode.endswith("8 bits")
+        (run if is_quick else self.prepare(pixels[:WARM_UP_PX, :WARM_UP_PX], sigma))()
         seconds = median_seconds(run, runs)
         torch.cuda.empty_cache()
         return Seconds(seconds, seconds)
