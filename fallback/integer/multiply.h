@@ -65,14 +65,14 @@ SG_INLINE void sg_multiply(const SgOperand *inputs, SgRuns runs, const uint8_t *
 #define sg_multiply_begin()
 #define sg_multiply_end()
 
-/* sg_dot() adds to each lane the products of its four bytes of `weights` with four of the inputs.
- */
+/* sg_dot() adds to each lane the products of its weights with the inputs of one group. */
 #if defined(SG_FOR_NEON_DOT)
 #define SG_ROWS 4
 SG_INLINE SgSums sg_dot(SgSums sums, const SgOperand *block, gsize group, SgSums weights)
 {
-    const int32x4_t inputs = vdupq_n_s32(((int32x4_t)vld1q_s8(block))[group]);
-    return (SgSums)vdotq_s32((int32x4_t)sums, (int8x16_t)weights, (int8x16_t)inputs);
+#define DOT(lane)                                                                                  \
+    (SgSums) vdotq_laneq_s32((int32x4_t)sums, (int8x16_t)weights, vld1q_s8(block), lane)
+    return group == 0 ? DOT(0) : group == 1 ? DOT(1) : group == 2 ? DOT(2) : DOT(3);
 }
 
 SG_INLINE gboolean sg_can_skip(const SgOperand *blocks, SgRuns runs)

@@ -18,8 +18,7 @@ typedef struct {
 } WordBlock;
 
 typedef struct {
-    /* By group of tiles, tap, block of inputs, then tile: the order in which they are multiplied.
-     */
+    /* By group of tiles, tap, block of inputs, then tile, as they are multiplied. */
     WordBlock inputs[GROUPS * MAX_GROUP_BLOCKS];
     WordBlock carries[GROUPS * MAX_GROUP_BLOCKS]; /* what overflowed them, in units of 2^16 */
     union {
