@@ -59,6 +59,8 @@ test('release', program, suite: 'engine', protocol: 'tap', timeout: 600)
 program = executable('reference', 'settings/reference.c', dependencies: stillgrain_dep)
 test('settings-page', program, args: ['check', files('../../docs/settings.md')], suite: 'docs')
 
+test('embed-models', find_program('python3'), args: files('methods/test_embed_models.py'), suite: 'models')
+
 # It needs glibc's own allocator.
 if is_plain_linux
   program = executable(
