@@ -5,7 +5,7 @@ from enum import Enum, auto
 import torch
 from torch import Tensor, nn
 
-# Two products of 255 and 64 still fit the 16 bits in which AVX2 adds them.
+# The CPU's Winograd transform of such weights still fits 16 bits.
 MAX_WEIGHT = 64
 # The range holds this share of a crop's values, in that share of the crops. The others are nearly
 # clean, so that all their detail is at the head's limit, and would make every step far too coarse.

@@ -155,7 +155,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 }
 
 const SgMethod sg_adaptive_method = {
-    .cpu_nanoseconds = {570, 950, 4500},
+    .cpu_nanoseconds = {250, 450, 1900},
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
@@ -163,7 +163,7 @@ const SgMethod sg_adaptive_method = {
 };
 
 const SgMethod sg_dncnn_method = {
-    .cpu_nanoseconds = {10000, 10000, 10000},
+    .cpu_nanoseconds = {4500, 4500, 4500},
     .table_bytes = table_bytes,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
