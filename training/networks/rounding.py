@@ -12,6 +12,7 @@ MAX_WEIGHT = 64
 VALUE_QUANTILE = 0.9995
 CROP_QUANTILE = 0.6
 RANGE_SAMPLES = 1 << 16
+MAX_STEPS = 1 << 15  # the engine carries what exceeds 8 bits, so nothing is clipped
 
 
 class Mode(Enum):
@@ -32,7 +33,7 @@ class Rounding(nn.Module):
 
     def __init__(self, is_signed: bool) -> None:
         super().__init__()
-        self.least, self.most = (-127, 127) if is_signed else (0, 255)
+        self.most = 127 if is_signed else 255
         self.register_buffer("step", torch.ones(1))
         self.mode = Mode.EXACT
         self._ranges: list[Tensor] = []
@@ -50,7 +51,7 @@ class Rounding(nn.Module):
         if self.mode == Mode.ALL:
             zero = torch.zeros_like(self.step, dtype=torch.int32)
             features = torch.fake_quantize_per_tensor_affine(
-                features, self.step, zero, self.least, self.most
+                features, self.step, zero, -MAX_STEPS, MAX_STEPS
             )
         return features, weight
 
