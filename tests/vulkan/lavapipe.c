@@ -14,6 +14,8 @@ gboolean lavapipe_choose(const char *program, int subgroup_size)
     g_autofree char *cache = g_strconcat(manifest, ".cache", NULL);
     g_setenv("XDG_CACHE_HOME", own_cache, TRUE);
     g_setenv("VK_DRIVER_FILES", manifest, TRUE);
+    /* Without it, the layer misses a barrier that is missing between two shaders. */
+    g_setenv("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", TRUE);
     g_setenv("LP_NATIVE_VECTOR_WIDTH", bits, TRUE);
     g_setenv("MESA_SHADER_CACHE_DIR", cache, TRUE);
     return TRUE;
