@@ -51,6 +51,12 @@ static void list_devices(void)
     }
 }
 
+/* At once, so that a report shows how far it got if a driver ends the process. */
+static void print_line(const char *line)
+{
+    g_print("%s\n", line);
+}
+
 static gboolean run_batch(const SgOptions *options, SgReport *report, GError **error)
 {
     const SgRequest *request = &options->request;
@@ -110,6 +116,9 @@ int main(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv)
         puts("stillgrain " SG_VERSION);
     else if (options.lists_devices)
         list_devices();
+    else if (options.checks_devices)
+        status = sg_device_report(options.request.settings.device, print_line) ? EXIT_SUCCESS
+                                                                               : EXIT_FAILURE;
     else
         status = denoise(&options, &error);
     if (error)

@@ -71,6 +71,8 @@ static void add_own_options(GOptionGroup *group, SgOptions *options, Given *give
          _("Print only errors and warnings"), NULL},
         {"list-devices", 0, 0, G_OPTION_ARG_NONE, &options->lists_devices,
          _("List what --device can name"), NULL},
+        {"check-devices", 0, 0, G_OPTION_ARG_NONE, &options->checks_devices,
+         _("Test and time each graphics card, or the one that --device names"), NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->shows_version, _("Print the version"), NULL},
         {"preset", 0, 0, G_OPTION_ARG_FILENAME, &given->preset,
          describe(given, _("Start from a preset: your own, a .preset file, or one of these"),
@@ -237,6 +239,9 @@ gboolean sg_options_parse(SgOptions *options, GStrv *words, GError **error)
     sg_request_init(request);
     if (!read_words(options, &given, words, error))
         return FALSE;
+    if (options->checks_devices)
+        return read_settings(&request->settings, &given, error) &&
+               sg_device_check_name(request->settings.device, error);
     return options->shows_version || options->lists_devices ||
            (read_settings(&request->settings, &given, error) &&
             sg_request_set_format(request, given.format, error) &&

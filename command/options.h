@@ -4,12 +4,13 @@
 #include "batch/work/request.h"
 
 typedef struct {
-    SgRequest request; /* checked, unless one of the last two below is set */
+    SgRequest request; /* checked, unless one of the last three below is set */
     guint job_count;   /* 0 chooses */
     char *report_path; /* NULL for none, "-" for the standard output */
     gboolean is_quiet;
     gboolean shows_version;
     gboolean lists_devices;
+    gboolean checks_devices; /* has read the settings, for `device` */
 } SgOptions;
 
 /* Changes `words`, which start with the program's name. For --help it prints and exits. */

@@ -96,6 +96,13 @@ class Command(FolderTest):
         self.assertEqual(devices.returncode, 0)
         self.assertRegex(devices.stdout, r"\A((cuda|vulkan):\d+\t.+\n)*cpu\tCPU .+\n\Z")
 
+    def test_a_device_is_checked_without_gimp(self):
+        report = self.denoise("--check-devices", "--device", "cpu", PATH="")
+        self.assertEqual(report.count(": right\n"), 10)
+        missing = self.run_command("--check-devices", "--device", "vulkan:99", PATH="")
+        self.assertEqual(missing.returncode, 1)
+        self.assertRegex(missing.stdout, r"\Avulkan:99\t.*Vulkan")
+
     def test_bad_options(self):
         for message, *options in [
             ("Choose from: adaptive, bm3d", "--method", "bm4d"),
