@@ -22,6 +22,17 @@ gboolean sg_colors_are_linear(GimpImage *image)
     return gimp_color_profile_is_linear(profile);
 }
 
+GimpColorProfile *sg_colors_curve_profile(GimpImage *image)
+{
+    g_autoptr(GimpColorProfile) profile = gimp_image_get_color_profile(image);
+
+    if (!profile || !gimp_color_profile_is_linear(profile))
+        return NULL;
+    return gimp_color_profile_is_gray(profile)
+               ? gimp_color_profile_new_d65_gray_srgb_trc()
+               : gimp_color_profile_new_srgb_trc_from_color_profile(profile);
+}
+
 gboolean sg_colors_are_wide(const SgPicture *picture)
 {
     GimpDrawable *layer = sg_picture_get_base(picture);
@@ -116,6 +127,16 @@ static gboolean would_clip(const SgPicture *picture, const SgFileFormat *format)
                            : sg_samples_measure_excess(layer, ROUNDING_MARGIN) > 0;
 }
 
+/* GIMP 3.0 fails to take a profile off, and under a linear one it makes 16 bits of a PNG's 8. */
+static void drop_profile(const SgPicture *picture, const SgFileFormat *format)
+{
+    gboolean is_own_png = format->id == SG_FILE_PNG && sg_picture_keeps_tags(picture, format);
+    g_autoptr(GimpColorProfile) curved =
+        is_own_png ? sg_colors_curve_profile(picture->image) : NULL;
+
+    gimp_image_set_color_profile(picture->image, curved);
+}
+
 static void note_clipping(GPtrArray *losses)
 {
     g_ptr_array_add(losses, g_strdup(_("Values beyond black or white are clipped.")));
@@ -131,7 +152,7 @@ gboolean sg_colors_prepare(SgPicture *picture, const SgFileFormat *format, GPtrA
     if (sg_picture_keeps_tags(picture, format) ||
         sg_colors_get_code_points(facts, format).curve != 0) {
         if (format->id != SG_FILE_XCF && !(babl_get_model_flags(pixels) & BABL_MODEL_FLAG_LINEAR))
-            gimp_image_set_color_profile(picture->image, NULL);
+            drop_profile(picture, format);
         if (format->id == SG_FILE_XCF && would_clip(picture, format))
             note_clipping(losses);
         return TRUE;

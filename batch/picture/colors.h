@@ -14,6 +14,9 @@ SgCodePoints sg_colors_get_code_points(const SgFileFacts *facts, const SgFileFor
 gboolean sg_colors_prepare(SgPicture *picture, const SgFileFormat *format, GPtrArray *losses,
                            GError **error);
 
+/* The image's profile with sRGB's curve, if it has a linear one. Otherwise NULL. */
+GimpColorProfile *sg_colors_curve_profile(GimpImage *image);
+
 gboolean sg_colors_have_profile(GimpImage *image);
 gboolean sg_colors_are_linear(GimpImage *image);
 /* Whether its primaries are other than sRGB's. */

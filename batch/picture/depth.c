@@ -48,19 +48,25 @@ void sg_depth_raise(const SgPicture *picture)
         convert(picture, type_of(picture->depth), get_curve(picture));
 }
 
+/* Linear light in few bits has bands in its shadows, so it gets a curve unless its tags forbid. */
+static void lower(const SgPicture *picture, const SgFileFormat *format)
+{
+    gboolean is_bound = sg_picture_keeps_tags(picture, format) ||
+                        sg_colors_get_code_points(&picture->facts, format).curve != 0;
+    g_autoptr(GimpColorProfile) curved = is_bound ? NULL : sg_colors_curve_profile(picture->image);
+
+    if (curved)
+        gimp_image_convert_color_profile(picture->image, curved,
+                                         GIMP_COLOR_RENDERING_INTENT_RELATIVE_COLORIMETRIC, FALSE);
+    convert(picture, type_of(picture->depth), is_bound ? get_curve(picture) : CURVE_PROFILE);
+}
+
 void sg_depth_set(const SgPicture *picture, const SgFileFormat *format)
 {
     if (picture->depth == 0)
         return;
-    if (format->id == SG_FILE_EXR) {
+    if (format->id == SG_FILE_EXR)
         convert(picture, picture->depth == 16 ? TYPE_HALF : TYPE_FLOAT, CURVE_LINEAR);
-    } else if (picture->depth < sg_samples_count_bits(sg_picture_get_base(picture))) {
-        /* Linear light in few bits has bands in its shadows, but the input's tags may ask for it.
-         */
-        Curve curve = get_curve(picture);
-        gboolean is_bound = sg_picture_keeps_tags(picture, format) ||
-                            sg_colors_get_code_points(&picture->facts, format).curve != 0;
-        convert(picture, type_of(picture->depth),
-                curve == CURVE_LINEAR && !is_bound ? CURVE_PROFILE : curve);
-    }
+    else if (picture->depth < sg_samples_count_bits(sg_picture_get_base(picture)))
+        lower(picture, format);
 }

@@ -1,5 +1,11 @@
 gimp_tests += {
-  'batch': ['console', 'batch.test_plan', 'batch.test_kept', 'batch.test_existing', 'batch.test_depth'],
+  'batch': [
+    'console',
+    'batch.test_plan',
+    'batch.test_kept',
+    'batch.test_existing',
+    'batch.test_depth',
+  ],
   'batch-faults': [
     'outside',
     'batch.test_faults',

@@ -5,15 +5,21 @@ from batch.calls import UNCHANGED, BatchTest
 from batch.files import (
     IS_FULL,
     NOISY,
+    SRGB_PROFILE,
     WIDE_PROFILE,
     color_profile,
     contents,
     describe,
     load,
+    only_if_full,
     read_tags,
     save,
     tag,
 )
+from harness import Gimp
+from pictures import add_alpha
+
+from batch import makers
 
 SOURCES = {"8.png": [], "16.png": ["-depth", "16"], "8.tif": [], "16.tif": ["-depth", "16"]}
 DEPTHS = {"png": [8, 16], "tif": [8, 16, 32], "ppm": [8, 16], "jxl": [8, 16], "webp": [8]}
@@ -38,6 +44,10 @@ class Depth(BatchTest):
                 source = save(NOISY, self.photos / name, *SOURCES[name])
                 result = self.folder / f"{name}-{depth}.{extension}"
                 summary = self.batch([source], result, depth=depth, **UNCHANGED)["summary"]
+                if extension == "jxl":
+                    png = makers.convert(result.read_bytes(), "jxl", "png", "djxl {0} {1}")
+                    result = result.with_suffix(".jxl.png")
+                    result.write_bytes(png)
                 self.assertEqual(describe(result, "%z"), str(depth))
                 loses_bits = name.startswith("16") and depth == 8
                 self.assertEqual("only 8 bits of its 16" in summary, loses_bits)
@@ -64,6 +74,29 @@ class Depth(BatchTest):
         self.assertEqual((tags["EXIF:Artist"], tags["EXIF:ISO"]), ("Ann", 6400))
         self.assertEqual(color_profile(result), color_profile(source))
         np.testing.assert_array_equal(load(result), load(source))
+
+    @only_if_full
+    def test_other_curves_and_channels_look_the_same(self):
+        linear = self.folder / "linear.icc"
+        linear.write_bytes(Gimp.ColorProfile.new_rgb_srgb_linear().get_icc_profile())
+        kinds = {
+            "linear": (NOISY, "-profile", linear),
+            "wide": (NOISY, "-profile", WIDE_PROFILE),
+            "gray-alpha": (add_alpha(NOISY[..., :1]),),
+        }
+        changes = [("png", 16, "png", 8), ("png", 8, "png", 16), ("tif", 16, "tif", 8)]
+        changes += [("png", 8, "png", 8), ("png", 8, "tif", 32), ("tif", 16, "png", 8)]
+        for kind, (picture, *options) in kinds.items():
+            for old, old_depth, new, depth in changes:
+                with self.subTest(kind=kind, old=old, new=new, depth=depth):
+                    source = self.photos / f"{kind}-{old_depth}.{old}"
+                    save(0.2 + 0.6 * picture, source, "-depth", str(old_depth), *options)
+                    result = self.folder / f"{source.name}-{depth}.{new}"
+                    self.batch([source], result, depth=depth, **UNCHANGED)
+                    self.assertEqual(describe(result, "%z"), str(depth))
+                    view = [] if kind == "gray-alpha" else ["-profile", SRGB_PROFILE]
+                    error = abs(load(result, *view) - load(source, *view))
+                    self.assertLess(error.max(), 3 / 255)  # sRGB stretches a wider gamut's rounding
 
     def test_clipping_is_noted(self):
         source = self.folder / "bright.tif"
