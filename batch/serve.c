@@ -54,7 +54,7 @@ static void follow_orders(Job *job, const SgSetup *setup)
 
     /* A job that is alone loads its first file while the card starts. */
     SgDeviceStatus status = setup->shares_device ? sg_lane_get_status(lane) : (SgDeviceStatus){0};
-    guint64 card_bytes = status.is_gpu ? sg_card_measure_memory(settings->device) : 0;
+    guint64 card_bytes = sg_card_measure_memory(settings->device, status);
 
     tell(job, SG_MESSAGE_READY,
          g_variant_new(SG_READY_FORMAT, status.name ? status.name : "", card_bytes));

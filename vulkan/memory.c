@@ -102,6 +102,7 @@ gboolean sg_vulkan_memory_init(SgVulkanMemory *memory, GError **error)
             ? use.heapBudget[heap] - MIN(use.heapUsage[heap], use.heapBudget[heap])
             : memory->kinds.memoryHeaps[heap].size / 2;
     memory->budget_bytes = MIN(free_bytes / 4 * 3, MIN(memory->traits->largest_buffer, MOST_BYTES));
+    memory->card_bytes = type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? free_bytes : 0;
 
     return grow_buffer(memory, &memory->commands,
                        SG_VULKAN_COMMANDS * sg_memory_align(sizeof(SgCommand)),

@@ -20,6 +20,7 @@ typedef struct {
     VkPhysicalDeviceMemoryProperties kinds;
     gboolean is_shared;
     gsize budget_bytes;
+    guint64 card_bytes; /* as in SgBackend */
     SgVulkanBuffer own, staging, commands;
 } SgVulkanMemory;
 

@@ -144,6 +144,7 @@ static SgBackend *open_device(int number, gboolean takes_software, GError **erro
                            ? SEPARATE_TILE_PX
                            : INTEGRATED_TILE_PX;
     backend->budget_bytes = own->memory.budget_bytes;
+    backend->card_bytes = own->memory.card_bytes;
     return g_steal_pointer(&backend);
 }
 

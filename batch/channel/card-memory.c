@@ -10,7 +10,7 @@
 #endif
 #define SMALL_CARD_BYTES ((guint64)4 << 30)
 
-guint64 sg_card_measure_memory(const char *device)
+static guint64 ask_cuda(const char *device)
 {
     gboolean may_be_cuda = g_str_equal(device, "auto") || g_str_has_prefix(device, "cuda");
     GModule *driver =
@@ -27,4 +27,9 @@ guint64 sg_card_measure_memory(const char *device)
         get_memory(&bytes, card) == 0)
         return bytes;
     return SMALL_CARD_BYTES;
+}
+
+guint64 sg_card_measure_memory(const char *device, SgDeviceStatus status)
+{
+    return status.is_gpu && status.card_bytes == 0 ? ask_cuda(device) : status.card_bytes;
 }

@@ -256,7 +256,7 @@ gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError *
     if (!backend)
         return FALSE;
     *status = (SgDeviceStatus){g_intern_string(backend->name), backend->is_gpu, device->note,
-                               device->warn};
+                               device->warn, backend->card_bytes};
     return TRUE;
 }
 

@@ -15,8 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgDevice, sg_device_free)
 typedef struct {
     const char *name; /* "NVIDIA H100 80GB HBM3", "CPU (16 threads, AVX-512)" */
     gboolean is_gpu;
-    const char *note; /* why `auto` is on the CPU; otherwise NULL */
-    gboolean warn;    /* a driver is there but unusable: show the note as a warning */
+    const char *note;   /* why `auto` is on the CPU; otherwise NULL */
+    gboolean warn;      /* a driver is there but unusable: show the note as a warning */
+    guint64 card_bytes; /* that were free on a separate card at its start; 0 if unknown */
 } SgDeviceStatus;
 
 /* Waits for the start. The strings last for ever. Fails if a named card is unusable. */

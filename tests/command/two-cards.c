@@ -15,7 +15,7 @@ __attribute__((constructor)) static void add_cards(void)
     const char *failing_call = g_getenv("STAND_IN_FAILING_CALL");
     const char *megabytes = g_getenv("STAND_IN_MEGABYTES"), *seat = g_getenv("STAND_IN_SEAT");
 
-    driver->card_count = 2;
+    driver->card_count = failing_call ? 1 : 2; /* or `auto` would take the other */
     driver->is_fast = failing_call != NULL;
     driver->failing_call = failing_call ? (int)g_ascii_strtoll(failing_call, NULL, 10) : 0;
     if (megabytes)
