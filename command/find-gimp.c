@@ -117,7 +117,11 @@ GStrv sg_find_gimp(GError **error)
 
     g_autofree char *installation = find_installation();
     GStrv words = find_in("");
-    if (words || (words = find_in(installation)) || (words = find_flatpak()))
+    if (!words)
+        words = find_in(installation);
+    if (!words)
+        words = find_flatpak();
+    if (words)
         return words;
     g_set_error(
         error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,

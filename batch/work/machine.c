@@ -66,7 +66,8 @@ void sg_machine_apply_limits(SgMachine *machine, const char *top)
             g_autofree char *group =
                 g_build_filename(top, "sys/fs/cgroup", fields[1], fields[2], NULL);
             apply_group(machine, group);
-            if (!(end = strrchr(fields[2], '/')))
+            end = strrchr(fields[2], '/');
+            if (!end)
                 break;
         }
     }

@@ -83,5 +83,5 @@ class Jobs(RunTest):
             time.sleep(0.1)
         report = json.loads(run.stdout.read())
         print(f"# {report['jobs']} jobs held at most {peak_bytes / 1e9:.2f} GB")
-        self.assertEqual((run.returncode, report["denoised"]), (0, 2))
+        self.assertEqual((run.returncode, report["denoised"], report["jobs"]), (0, 2, 1))
         self.assertLess(peak_bytes, CAP_BYTES)
