@@ -1,5 +1,14 @@
 #include "tests/vulkan/lavapipe.h"
 
+#include <gmodule.h>
+
+/* LeakSanitizer asks for this. The driver loses some bytes for each shader, and the validation
+ * layer reports any object of ours that is left. */
+G_MODULE_EXPORT const char *__lsan_default_suppressions(void)
+{
+    return "leak:libLLVM\nleak:libvulkan_lvp\nleak:libVkLayer\n";
+}
+
 gboolean lavapipe_choose(const char *program, int subgroup_size)
 {
     const char *manifest = g_getenv("STILLGRAIN_LAVAPIPE");
@@ -16,6 +25,8 @@ gboolean lavapipe_choose(const char *program, int subgroup_size)
     g_setenv("VK_DRIVER_FILES", manifest, TRUE);
     /* Without it, the layer misses a barrier that is missing between two shaders. */
     g_setenv("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "1", TRUE);
+    /* Loading it again takes time, and a leak checker would report what it had kept. */
+    g_setenv("VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING", "1", TRUE);
     g_setenv("LP_NATIVE_VECTOR_WIDTH", bits, TRUE);
     g_setenv("MESA_SHADER_CACHE_DIR", cache, TRUE);
     return TRUE;
