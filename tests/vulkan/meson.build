@@ -2,6 +2,8 @@ if not has_vulkan or meson.is_cross_build()
   subdir_done()
 endif
 
+test('translator', find_program('python3'), args: ['-B', files('test_translator.py')], suite: 'vulkan')
+
 dependencies = [
   declare_dependency(
     link_whole: static_library('disguise', 'disguise.c', 'lavapipe.c', dependencies: base_dep),

@@ -94,6 +94,9 @@ class Body:
             name, kind = declarations.read_declarator(cursor, *base)
             value = self.expressions.initializer(kind) if cursor.accept("=") else None
             if value and isinstance(value.kind, Pointer) and value.kind.holder:
+                if value.index != "0":
+                    lines.append(f"int {name}_index = {value.index};")
+                    value = replace(value, index=f"{name}_index")
                 self.expressions.names[name] = value  # another name for that variable
             else:
                 kind = value.kind if value else kind
