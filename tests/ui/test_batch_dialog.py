@@ -42,7 +42,7 @@ class BatchDialog(FolderTest):
         wait_for("the summary to close", lambda: not find_window(title))
 
     def test_a_folder_is_chosen_stopped_and_resumed(self):
-        photos = self.add_photos(8)
+        photos = self.add_photos(12)
         clean = self.photos / "Denoised"
         results = [clean / f"{photo.stem}-clean.png" for photo in photos]
         (self.photos / "00 cut.jpg").write_bytes(photos[0].read_bytes()[:3000])

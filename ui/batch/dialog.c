@@ -7,7 +7,8 @@
 #include "ui/widgets.h"
 
 #define GAP (3 * SG_SPACING)
-#define WIDTH 1120
+#define WIDTH 1240
+#define SETTINGS_WIDTH 410 /* its lists would shrink to a few letters */
 
 static GtkWidget *content_new(GimpProcedureConfig *config, GtkDialog *dialog)
 {
@@ -22,6 +23,7 @@ static GtkWidget *content_new(GimpProcedureConfig *config, GtkDialog *dialog)
 
     gtk_widget_set_vexpand(places, FALSE);
     gtk_widget_set_hexpand(settings, FALSE);
+    gtk_widget_set_size_request(settings, SETTINGS_WIDTH, -1);
     GtkWidget *content = sg_box_new(GTK_ORIENTATION_HORIZONTAL, GAP, files, settings, NULL);
     gtk_container_set_border_width(GTK_CONTAINER(content), SG_SPACING);
     gtk_widget_show_all(content);
