@@ -6,12 +6,19 @@
 #include "gimp/own-noise.h"
 #include "gimp/pixels.h"
 
+#define BORROWED_NOISE "stillgrain-borrowed-noise"
+
 static void start_from_filter(GimpProcedureConfig *config, GimpDrawableFilter *filter)
 {
     g_auto(SgSettings) settings;
+    g_autofree char *remembered = NULL;
 
     sg_settings_init(&settings);
     sg_editable_read(filter, &settings);
+    g_object_get(config, "profile-data", &remembered, NULL);
+    if (g_strcmp0(settings.profile_data, remembered) != 0)
+        g_object_set_data_full(G_OBJECT(config), BORROWED_NOISE, g_strdup(settings.profile_data),
+                               g_free);
     sg_arguments_write(config, &settings, SG_IN_PRESET);
 }
 
@@ -35,6 +42,15 @@ void sg_remembered_adapt(GimpProcedureConfig *config, const SgTarget *target, Gi
     if (is_from_filter
             ? !sg_own_noise_fits(text, &source.layer)
             : origin == SG_NOISE_OF_LAYER || !sg_own_noise_fits_exactly(text, &source.layer))
+        g_object_set(config, "profile-data", "", NULL);
+}
+
+void sg_remembered_drop_filter_noise(GimpProcedureConfig *config)
+{
+    g_autofree char *text = NULL;
+
+    g_object_get(config, "profile-data", &text, NULL);
+    if (g_strcmp0(text, g_object_get_data(G_OBJECT(config), BORROWED_NOISE)) == 0)
         g_object_set(config, "profile-data", "", NULL);
 }
 

@@ -167,6 +167,9 @@ static gboolean filter(GimpProcedure *procedure, GimpRunMode run_mode, GimpDrawa
     if (run_mode != GIMP_RUN_NONINTERACTIVE) {
         sg_apply_start_gegl();
         target.filter = sg_editable_find(drawable);
+        /* Repeat asks before it replaces a filter's settings for good. */
+        if (target.filter && !sg_editable_can_undo(drawable, target.filter))
+            run_mode = GIMP_RUN_INTERACTIVE;
         sg_remembered_adapt(config, &target, run_mode);
     }
     if (run_mode == GIMP_RUN_INTERACTIVE && find_bounds(&target) &&
@@ -210,8 +213,10 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode run_mode,
     Report report = {0};
     GimpDrawable *drawable = sg_target_pick(drawables, &error);
 
-    if (drawable && filter(procedure, run_mode, drawable, config, &report, &error))
+    if (drawable && filter(procedure, run_mode, drawable, config, &report, &error)) {
+        sg_remembered_drop_filter_noise(config);
         return report_to_values(&report, procedure);
+    }
     if (g_error_matches(error, SG_ERROR, SG_ERROR_CANCELLED))
         return gimp_procedure_new_return_values(procedure, GIMP_PDB_CANCEL, NULL);
     return gimp_procedure_new_return_values(procedure, GIMP_PDB_EXECUTION_ERROR,

@@ -195,8 +195,8 @@ class DialogTest(FilterTest):
         press_in_gimp(image, "alt+r", "h", "t")
         return Dialog()
 
-    def open(self, layer):
-        self.call_in_progress = start_call(layer)
+    def open(self, layer, run_mode=Gimp.RunMode.INTERACTIVE):
+        self.call_in_progress = start_call(layer, run_mode)
         return Dialog()
 
     def finish(self, dialog, key="Return"):

@@ -71,6 +71,8 @@ class Outputs(DialogTest, OperationTest):
         undo(image)
         self.assertEqual(len(layer.get_filters()), 1)
         np.testing.assert_array_equal(canvas(image), before)
+        with self.subTest("noise that names no picture, as in a file of 0.1.0, stays behind"):
+            self.assertAlmostEqual(self.repeat(self.new_layer(NOISY)), 12, delta=1.5)
 
     def test_an_edited_filter_keeps_its_selection_place_and_opacity(self):
         def make(**settings):
@@ -85,7 +87,8 @@ class Outputs(DialogTest, OperationTest):
             return layer
 
         layer = make()
-        filters, dialog = layer.get_filters(), self.open(layer)
+        # GIMP cannot undo this change, so even Repeat must ask.
+        filters, dialog = layer.get_filters(), self.open(layer, Gimp.RunMode.WITH_LAST_VALS)
         dialog.enter("alt+g", "40")
         screenshot("edit-in-place")
         self.finish(dialog, "alt+o")
