@@ -149,17 +149,24 @@ static void test_area(void)
 
 static void test_area_verdict(void)
 {
-    g_autoptr(Picture) picture = picture_new(200, 100, 3, FALSE);
+    g_autoptr(Picture) picture = picture_new(300, 100, 3, FALSE);
 
     picture_fill(picture, picture_bounds(picture), 0.7F);
-    for (int x = 110; x < picture->width; x += 30)
+    for (int x = 110; x < 200; x += 30)
         picture_fill(picture, (SgRect){x, 0, 2, picture->height}, 0.55F); /* as between teeth */
+    for (int i = 0; i < 100 * 100; i++) { /* stripes of colour, as bright as the rest */
+        float *pixel = picture_at(picture, 200 + i / 100, i % 100);
+        pixel[0] += i % 100 % 30 < 15 ? 0.1F : 0;
+        pixel[2] = 1.4F - pixel[0];
+    }
     picture_add_noise(picture, picture_bounds(picture), 5 * LEVEL, 1);
     g_autoptr(Rig) rig = rig_new(picture, QUICK);
 
     measure_area(rig, (SgRect){0, 0, 100, 100});
     g_assert_true(rig->area.is_even);
     measure_area(rig, (SgRect){100, 0, 100, 100});
+    g_assert_false(rig->area.is_even);
+    measure_area(rig, (SgRect){200, 0, 100, 100});
     g_assert_false(rig->area.is_even);
 }
 
