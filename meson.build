@@ -12,10 +12,16 @@ add_project_arguments('-fno-math-errno', language: 'c')
 if host_machine.system() == 'windows' and meson.get_compiler('c').get_id() == 'gcc'
   add_project_arguments('-Wa,-muse-unaligned-vector-move', language: 'c')
 endif
+# The oldest GLib that GIMP 3 runs with. Without these, even old macros expand to newer functions.
+add_project_arguments(
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70',
+  language: 'c',
+)
 base_dep = declare_dependency(
   include_directories: '.',
   dependencies: [
-    dependency('glib-2.0', version: '>= 2.74', include_type: 'system'),
+    dependency('glib-2.0', version: '>= 2.70', include_type: 'system'),
     dependency('gmodule-no-export-2.0', include_type: 'system'),
     meson.get_compiler('c').find_library('m', required: false),
   ],

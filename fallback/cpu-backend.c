@@ -22,6 +22,7 @@ struct CpuBackend {
     SgRowLock locks[SG_ROW_LOCKS];
     const SgCpuStages *stages;
     SgBackend backend;
+    void *block; /* in which this structure is aligned */
     Thread *threads;
     int thread_count;
     void *memory;
@@ -218,13 +219,15 @@ static void free_backend(SgBackend *backend)
     g_free(cpu->threads);
     g_free(cpu->memory);
     g_free(backend->name);
-    g_aligned_free(cpu);
+    g_free(cpu->block);
 }
 
 SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
 {
-    CpuBackend *cpu = g_aligned_alloc0(1, sizeof *cpu, SG_CACHE_LINE);
+    guint8 *block = g_malloc0(sizeof(CpuBackend) + SG_CACHE_LINE);
+    CpuBackend *cpu = (CpuBackend *)(block + -(guintptr)block % SG_CACHE_LINE);
 
+    cpu->block = block;
     cpu->backend = (SgBackend){
         .name = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE, "CPU (%d thread, %s)", "CPU (%d threads, %s)", threads),

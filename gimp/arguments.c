@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 
 static GimpChoice *choice_new(const SgChoice *choices)
 {
@@ -69,7 +70,7 @@ static gboolean read_path(GimpProcedureConfig *config, const char *name, char **
 {
     g_autoptr(GFile) file = NULL;
     g_object_get(config, name, &file, NULL);
-    g_set_str(path, file ? g_file_peek_path(file) : NULL);
+    sg_text_set(path, file ? g_file_peek_path(file) : NULL);
     g_autofree char *uri = file && !*path ? g_file_get_uri(file) : NULL;
 
     /* Script-Fu has no other way to pass no file than an empty name. */

@@ -1,6 +1,7 @@
 #include "operation/properties.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 
 #include <gegl-plugin.h>
 
@@ -21,8 +22,7 @@ static GType register_choices(const SgSetting *setting)
 /* GIMP's filter dialog would show the marks, whether "_Method" or, translated, "(_M)". */
 static char *without_mnemonic(const char *label)
 {
-    g_auto(GStrv) pieces =
-        g_regex_split_simple("\\(_.\\)|_", label, G_REGEX_DEFAULT, G_REGEX_MATCH_DEFAULT);
+    g_auto(GStrv) pieces = g_regex_split_simple("\\(_.\\)|_", label, 0, 0);
     return g_strjoinv("", pieces);
 }
 
@@ -73,7 +73,7 @@ void sg_properties_set(SgSettings *settings, guint id, const GValue *value)
     else if (setting->kind == SG_SETTING_NUMBER)
         *(double *)field = g_value_get_double(value);
     else
-        g_set_str(field, g_value_get_string(value));
+        sg_text_set(field, g_value_get_string(value));
 }
 
 void sg_properties_get(const SgSettings *settings, guint id, GValue *value)

@@ -1,6 +1,7 @@
 #include "operation/runner.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "operation/log.h"
 
 /* Counted, because the timer may fire on another thread than the one that frees the runner. */
@@ -72,7 +73,7 @@ static gboolean run(SgRunner *runner, const SgJob *job, const char *device_name,
     }
     sg_log_debug("Computed %d x %d pixels on %s.", job->rect.width, job->rect.height, status.name);
     if (status.warn)
-        g_set_str(warning, status.note);
+        sg_text_set(warning, status.note);
     return TRUE;
 }
 
@@ -86,7 +87,7 @@ gboolean sg_runner_denoise(SgRunner *runner, const SgJob *job, GError **error)
     g_autoptr(GError) failure = NULL;
 
     g_mutex_lock(&runner->lock);
-    if (g_set_str(&runner->purpose, purpose))
+    if (sg_text_set(&runner->purpose, purpose))
         g_clear_pointer(&runner->device, sg_device_free);
     gboolean ok = run(runner, job, settings->device, &warning, &failure);
     if (!ok && run(runner, job, "cpu", &warning, error)) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/text.h"
 #include "gimp/apply.h"
 #include "gimp/arguments.h"
 #include "gimp/editable.h"
@@ -130,7 +131,7 @@ static gboolean keep_editable(const SgTarget *target, SgSettings *settings,
         text = sg_profile_to_text(&profile);
     else if (settings->sigma == 0 && sg_editable_is_lowest(target->drawable, target->filter))
         text = sg_own_noise_to_text(&profile, SG_NOISE_OF_LAYER, &source.layer);
-    g_set_str(&settings->profile_data, text);
+    sg_text_set(&settings->profile_data, text);
     if (!sg_editable_apply(target->drawable, target->filter, settings, error))
         return FALSE;
     gimp_displays_flush();

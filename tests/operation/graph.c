@@ -1,5 +1,6 @@
 #include "tests/operation/graph.h"
 
+#include "base/text.h"
 #include "gimp/names.h"
 #include "operation/log.h"
 #include "operation/operation.h"
@@ -22,7 +23,7 @@ static void hear_work(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelF
     } else {
         heard.computed_pixels +=
             g_ascii_strtoull(words[1], NULL, 10) * g_ascii_strtoull(words[3], NULL, 10);
-        g_set_str(&heard.device, words[6]);
+        sg_text_set(&heard.device, words[6]);
     }
 }
 

@@ -9,7 +9,8 @@ SG_DRIVER_FUNCTIONS(DECLARE)
 // NOLINTBEGIN(misc-unused-parameters): the driver's signatures are given
 
 static StandIn state;
-static void *device_memory; /* the engine holds one allocation at a time */
+static void *device_memory;  /* the engine holds one allocation at a time */
+static guint8 *device_block; /* in which that is aligned */
 static void *host_memory;
 static const char *kernel; /* that was looked up last */
 
@@ -67,7 +68,8 @@ SgCuResult cuDeviceTotalMem_v2(size_t *bytes, int device)
 
 static void free_device_memory(void)
 {
-    g_clear_pointer(&device_memory, g_aligned_free);
+    g_clear_pointer(&device_block, g_free);
+    device_memory = NULL;
     state.held_bytes = 0;
 }
 
@@ -84,7 +86,8 @@ static SgCuResult allocate(SgCuAddress *address, size_t bytes)
     if (bytes > state.memory_bytes)
         return SG_CU_OUT_OF_MEMORY;
     free_device_memory();
-    device_memory = g_aligned_alloc0(1, bytes, SG_CACHE_LINE);
+    device_block = g_malloc0(bytes + SG_CACHE_LINE);
+    device_memory = device_block + -(guintptr)device_block % SG_CACHE_LINE;
     state.held_bytes = bytes;
     *address = 1; /* addresses are offsets from here */
     return SG_CU_SUCCESS;

@@ -1,6 +1,7 @@
 #include "ui/editor/editor.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "gimp/arguments.h"
 #include "gimp/own-noise.h"
 
@@ -62,7 +63,7 @@ static void follow_config(SgEditor *editor)
     }
     if (error ||
         !sg_settings_are_equal(&editor->settings, &settings, SG_IN_PRESET | SG_DECIDES_DEVICE))
-        g_set_str(&editor->message, error ? error->message : NULL);
+        sg_text_set(&editor->message, error ? error->message : NULL);
     if (g_strcmp0(settings.profile_data, editor->settings.profile_data) != 0)
         editor->area = (SgRect){0};
     sg_settings_copy(&editor->settings, &settings, SG_EVERYWHERE);
@@ -161,7 +162,7 @@ gboolean sg_editor_is_listening(const SgEditor *editor)
 
 void sg_editor_show_message(SgEditor *editor, const char *message)
 {
-    g_set_str(&editor->message, message);
+    sg_text_set(&editor->message, message);
     sg_editor_announce(editor);
 }
 
@@ -183,7 +184,7 @@ void sg_editor_set_profile(SgEditor *editor, const char *path, const char *text)
     sg_settings_init(&settings);
     sg_arguments_read(editor->config, &settings, SG_IN_FILTER, NULL);
     settings.sigma = 0;
-    g_set_str(&settings.profile, path);
-    g_set_str(&settings.profile_data, text);
+    sg_text_set(&settings.profile, path);
+    sg_text_set(&settings.profile_data, text);
     sg_editor_set_settings(editor, &settings);
 }
