@@ -191,10 +191,16 @@ static void measure_channel(SgProfile *profile, const SgBlocks blocks[SG_SAMPLE_
     sg_profile_normalize(profile, channel);
 }
 
+/* Ties go by place, since each system's qsort() would leave them in another order. */
 static int compare_brightness(gconstpointer a, gconstpointer b)
 {
-    float first = ((const SgBlock *)a)->brightness, second = ((const SgBlock *)b)->brightness;
-    return (first > second) - (first < second);
+    const SgBlock *first = a, *second = b;
+
+    if (first->brightness != second->brightness)
+        return first->brightness > second->brightness ? 1 : -1;
+    if (first->y != second->y)
+        return first->y > second->y ? 1 : -1;
+    return (first->x > second->x) - (first->x < second->x);
 }
 
 /* Points at the blocks' quantiles suit any range, from night skies to HDR. */
