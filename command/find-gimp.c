@@ -6,6 +6,9 @@
 
 #ifdef G_OS_WIN32
 #include <windows.h>
+#define PROGRAM_SUFFIX ".exe" /* which GLib does not add to a name that holds a dot */
+#else
+#define PROGRAM_SUFFIX ""
 #endif
 
 #define GIMP_VARIABLE "STILLGRAIN_GIMP"
@@ -85,7 +88,8 @@ static GStrv find_in(const char *folder)
                                         PLAIN_NAME};
 
     for (gsize i = 0; i < G_N_ELEMENTS(names) && folder; i++) {
-        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+        g_autofree char *name = g_strconcat(names[i], PROGRAM_SUFFIX, NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         g_autofree char *program = g_find_program_in_path(path);
         if (program && (!g_str_equal(names[i], PLAIN_NAME) || is_gimp_3(program)))
             return words_of(program);
