@@ -127,6 +127,8 @@ GVariant *sg_channel_receive(SgChannel *channel, SgMessageKind *kind)
     char bytes[4096];
     GVariant *data = NULL;
 
+    /* Wine reads no further than an end that it has once met, until the file is sought in. */
+    lseek(file, 0, SEEK_CUR);
     for (gssize count; (count = read(file, bytes, sizeof bytes)) > 0;)
         g_string_append_len(unread, bytes, count);
     const char *end = strchr(unread->str, '\n');
