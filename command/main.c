@@ -1,4 +1,5 @@
 /* stillgrain IN... OUT [--setting value ...]: plans a batch, and has headless GIMPs do it. */
+#include "base/catalogs.h"
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
 #include "command/crew.h"
@@ -18,12 +19,8 @@
 static void find_translations(G_GNUC_UNUSED const char *name)
 {
 #ifdef G_OS_WIN32
-    /* The narrow function takes the system's code page, which may lack a letter of the path. */
     g_autofree char *folder = g_win32_get_package_installation_directory_of_module(NULL);
     g_autofree char *catalogs = g_build_filename(folder, "locale", NULL);
-    g_autofree wchar_t *wide = g_utf8_to_utf16(catalogs, -1, NULL, NULL, NULL);
-
-    wbindtextdomain(GETTEXT_PACKAGE, wide);
 #else
     g_autofree char *program = g_find_program_in_path(name);
     if (!program)
@@ -32,10 +29,8 @@ static void find_translations(G_GNUC_UNUSED const char *name)
     g_autofree char *folder = g_path_get_dirname(program);
     g_autofree char *real = g_canonicalize_filename(target ? target : program, folder);
     g_autofree char *catalogs = g_canonicalize_filename("../../locale", real);
-
-    bindtextdomain(GETTEXT_PACKAGE, catalogs);
 #endif
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    sg_catalogs_bind(catalogs);
 }
 
 static void list_devices(void)

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "gimp/environment.h"
 #include "gimp/names.h"
+#include "gimp/running-file.h"
 
 #include <errno.h>
 
@@ -84,7 +85,6 @@ SgEditableState sg_editable_check(GimpDrawable *drawable, char **reason)
                     _("The editable filter is not installed yet."));
 }
 
-/* In one step, since GIMP may be running the file that is replaced. */
 static gboolean copy_to_gegl(const char *name, GError **error)
 {
     g_autofree char *plug_in_folder = sg_environment_get_plug_in_folder(),
@@ -102,8 +102,7 @@ static gboolean copy_to_gegl(const char *name, GError **error)
                     _("The folder \"%s\" cannot be made: %s."), shown, g_strerror(code));
         return FALSE;
     }
-    return g_file_set_contents(path, g_bytes_get_data(contents, NULL),
-                               (gssize)g_bytes_get_size(contents), error);
+    return sg_replace_running_file(path, contents, error);
 }
 
 gboolean sg_editable_install(GError **error)

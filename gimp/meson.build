@@ -8,6 +8,7 @@ gimp_sources = pixels_source + files(
   'environment.c',
   'new-layer.c',
   'remembered.c',
+  'running-file.c',
   'selection.c',
   'target.c',
 )

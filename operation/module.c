@@ -1,5 +1,5 @@
 /* The entry points that GLib and GEGL look for in the operation's library. */
-#include "base/i18n.h"
+#include "base/catalogs.h"
 #include "operation/operation.h"
 
 /* Threads and timers may outlive every node, so GEGL must not unload the code. */
@@ -9,8 +9,7 @@ G_MODULE_EXPORT const char *g_module_check_init(GModule *module)
     g_autofree char *catalogs = g_build_filename(folder, "locale", NULL);
 
     g_module_make_resident(module);
-    bindtextdomain(GETTEXT_PACKAGE, catalogs);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    sg_catalogs_bind(catalogs);
     return NULL;
 }
 

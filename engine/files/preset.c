@@ -14,6 +14,8 @@
 #define SUFFIX ".preset"
 #define MAX_NAME_CHARACTERS 60 /* at four bytes each, still a file name */
 #define FORBIDDEN_IN_NAMES "/\\:*?\"<>|"
+/* On Windows these name devices, whatever suffix follows. */
+#define DEVICE_NAMES "^(aux|con|conin\\$|conout\\$|nul|prn|(com|lpt)[0-9¹²³]) *(\\.|$)"
 
 /* Luminance and color are equal in each, since the network would otherwise run twice. */
 const SgBuiltInPreset sg_built_in_presets[] = {
@@ -197,6 +199,16 @@ static gboolean is_file_name(const char *name)
     return TRUE;
 }
 
+/* Where names of files ignore case, saving would replace that other preset unasked. */
+static gboolean is_alias_of_another(const char *name)
+{
+    g_auto(GStrv) own = sg_preset_list_own();
+    g_autofree char *path = get_path(name);
+
+    return !g_strv_contains((const char *const *)own, name) &&
+           g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static gboolean check_new_name(const char *name, GError **error)
 {
     if (!is_file_name(name)) {
@@ -204,6 +216,17 @@ static gboolean check_new_name(const char *name, GError **error)
                     _("A preset's name has 1 to %d characters, does not start with a dot, and "
                       "holds none of %s"),
                     MAX_NAME_CHARACTERS, FORBIDDEN_IN_NAMES);
+        return FALSE;
+    }
+    if (g_regex_match_simple(DEVICE_NAMES, name, G_REGEX_CASELESS, 0)) {
+        g_set_error(error, SG_ERROR, SG_ERROR_SETTING,
+                    _("Windows reserves \"%s\" for a device. Choose another name."), name);
+        return FALSE;
+    }
+    if (is_alias_of_another(name)) {
+        g_set_error(error, SG_ERROR, SG_ERROR_SETTING,
+                    _("\"%s\" differs only in case from a preset of yours. Choose another name."),
+                    name);
         return FALSE;
     }
     for (const SgBuiltInPreset *preset = sg_built_in_presets; preset->name; preset++) {

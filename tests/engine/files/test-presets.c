@@ -185,8 +185,9 @@ static void test_profile_file_goes_inside(void)
 static void test_bad_names(void)
 {
     g_autofree char *long_name = g_strnfill(61, 'a');
-    const char *const names[] = {"",     "../a",    "a\\b",  "what?",   ".hidden",
-                                 "a\nb", long_name, "photo", "High ISO"};
+    const char *const names[] = {"",     "../a",      "a\\b",  "what?",    ".hidden",
+                                 "a\nb", long_name,   "photo", "High ISO", "NUL",
+                                 "aux",  "Com1 .old", "lpt²"};
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
@@ -196,6 +197,24 @@ static void test_bad_names(void)
         assert_refusal(error, SG_ERROR_SETTING, "name");
     }
     g_assert_false(sg_preset_delete("../a", NULL));
+    g_assert_true(sg_preset_save(&settings, "Concert", NULL));
+    g_assert_true(sg_preset_delete("Concert", NULL));
+}
+
+/* Whether both can be had depends on the file system. */
+static void test_case_of_names(void)
+{
+    g_auto(SgSettings) settings;
+
+    sg_settings_init(&settings);
+    settings.grain = 11;
+    g_assert_true(sg_preset_save(&settings, "Night", NULL));
+    settings.grain = 22;
+    gboolean is_saved = sg_preset_save(&settings, "night", NULL);
+    g_assert_true(sg_preset_load(&settings, "Night", NULL));
+    g_assert_cmpfloat(settings.grain, ==, 11);
+    g_assert_cmpint(sg_preset_delete("night", NULL), ==, is_saved);
+    g_assert_true(sg_preset_delete("Night", NULL));
 }
 
 static void mutate(GString *text, GRand *dice)
@@ -331,6 +350,7 @@ int main(int argc, char **argv)
     g_test_add_func("/preset/save-list-delete", test_save_list_delete);
     g_test_add_func("/preset/profile-file-goes-inside", test_profile_file_goes_inside);
     g_test_add_func("/preset/bad-names", test_bad_names);
+    g_test_add_func("/preset/case-of-names", test_case_of_names);
     g_test_add_data_func("/fuzz/preset", "preset", test_fuzz);
     g_test_add_data_func("/fuzz/profile", NULL, test_fuzz);
     return g_test_run();
