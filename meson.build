@@ -7,10 +7,13 @@ project(
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
 )
 
+is_windows = host_machine.system() == 'windows'
 add_project_arguments('-fno-math-errno', language: 'c')
 # GCC spills AVX registers as if Windows aligned the stack for them (GCC bug 54412).
-if host_machine.system() == 'windows' and meson.get_compiler('c').get_id() == 'gcc'
+if is_windows and meson.get_compiler('c').get_id() == 'gcc'
   add_project_arguments('-Wa,-muse-unaligned-vector-move', language: 'c')
+  # GIMP is built with Clang, and brings no libgcc.
+  add_project_link_arguments('-static-libgcc', language: 'c')
 endif
 # The oldest GLib that GIMP 3 runs with. Without these, even old macros expand to newer functions.
 add_project_arguments(
@@ -48,7 +51,6 @@ core_dep = declare_dependency(
 stillgrain_dep = declare_dependency(link_whole: kernels_library, dependencies: core_dep)
 
 subdir('ui/preview')
-subdir('bench')
 
 gimp_dep = dependency('gimpui-3.0', required: get_option('plugin'), include_type: 'system')
 if gimp_dep.found()
@@ -59,6 +61,11 @@ if gimp_dep.found()
   endif
   plug_in_dir = plug_ins_dir / 'stillgrain'
   locale_dir = plug_in_dir / 'locale'
+  program_resources = []
+  launcher = []
+  if is_windows
+    subdir('packaging/windows')
+  endif
   subdir('po')
   subdir('docs')
   subdir('gimp')
@@ -67,8 +74,14 @@ if gimp_dep.found()
   subdir('ui')
   subdir('command')
   subdir('plugin')
-  alias_target('product', plug_in, command, operation, translations, manual)
+  alias_target('product', plug_in, command, launcher, operation, translations, manual)
   subdir('packaging')
-  subdir('bench/gimp')
 endif
-subdir('tests')
+
+if get_option('tests')
+  subdir('bench')
+  if gimp_dep.found()
+    subdir('bench/gimp')
+  endif
+  subdir('tests')
+endif

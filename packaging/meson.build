@@ -1,5 +1,5 @@
 # Each has one copy, in the plug-in's folder. GEGL follows the link, and finds the translations.
-if host_machine.system() != 'windows'
+if not is_windows
   links = {
     get_option('bindir'): plug_in_dir / 'bin/stillgrain',
     get_option('libdir') / 'gegl-0.4': plug_in_dir,

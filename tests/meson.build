@@ -13,7 +13,7 @@ subdir('cuda')
 subdir('vulkan')
 subdir('ui/preview')
 
-if gimp_dep.found()
+if gimp_dep.found() and not meson.is_cross_build()
   # Each of these adds to `gimp_tests`, which gimp/ then runs in real GIMP.
   gimp_tests = {}
   subdir('plugin')
@@ -22,4 +22,8 @@ if gimp_dep.found()
   subdir('ui')
   subdir('operation')
   subdir('gimp')
+endif
+
+if gimp_dep.found() and is_windows
+  subdir('windows')
 endif

@@ -3,6 +3,8 @@
 
 # 13.0 is the oldest of its series, so every driver from 580 on runs even its PTX.
 toolkit_wheels='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,sanitizer]==13.0.*'
+# For packages: its code runs from driver 525 on, and it knows the RTX 50 series.
+toolkit_conda_packages=(cuda-{nvcc-tools,nvvm-{tools,impl},crt-tools,{crt-dev,cudart-dev,cccl}_linux-64}"=12.9")
 
 # Prints the name and path of each of the driver's 64-bit libraries.
 driver_libraries() {
@@ -48,7 +50,22 @@ choose_toolkit() {
     install_toolkit "$major"
 }
 
-# Sets $toolkit to the folder of an nvcc of the major version $1, or for any other value to nothing.
+install_conda_toolkit() {
+    [[ -d $1 ]] && return
+    command -v micromamba >/dev/null ||
+        die "Install micromamba, which fetches CUDA 12.9, or set STILLGRAIN_CUDA=12 for Debian's."
+    say "Installing CUDA 12.9 in $1."
+    rm -rf -- "$1.partial"
+    logged "$state/setup.log" micromamba create --yes --always-copy --no-deps --prefix "$1.partial" \
+        --override-channels --channel conda-forge "${toolkit_conda_packages[@]}"
+    local target=$1.partial/targets/x86_64-linux
+    ln -s ../../nvvm "$target"
+    # glibc declares these four from 2.41 on, and the declarations must agree.
+    sed -i -E 's/ (sin|cos)pif?\((double|float) x\)/& noexcept(true)/' "$target/include/crt/math_functions.h"
+    mv -- "$1.partial" "$1"
+}
+
+# Sets $toolkit to the folder of an nvcc of the version $1, or for any other value to nothing.
 install_toolkit() {
     local major=$1
     case $major in
@@ -60,6 +77,10 @@ install_toolkit() {
         # NVIDIA's wheels for CUDA 12 have no nvcc.
         install_packages nvidia-cuda-toolkit
         toolkit=/usr/bin
+        ;;
+    12.9)
+        install_conda_toolkit "$cache/cuda-12.9"
+        toolkit=$cache/cuda-12.9/bin major=12
         ;;
     *)
         toolkit=
@@ -78,8 +99,8 @@ set_up_toolkit() {
     fi
     machine="$host_toolkit $(driver_libraries | awk '/^libcuda\./ { print $2 }' | xargs -r realpath)"
     if [[ ${STILLGRAIN_CUDA:-} ]]; then
-        [[ $STILLGRAIN_CUDA =~ ^(12|13|none)$ ]] ||
-            die "STILLGRAIN_CUDA is \"$STILLGRAIN_CUDA\". Choose from: 12, 13, none."
+        [[ $STILLGRAIN_CUDA =~ ^(12|12\.9|13|none)$ ]] ||
+            die "STILLGRAIN_CUDA is \"$STILLGRAIN_CUDA\". Choose from: 12, 12.9, 13, none."
         install_toolkit "$STILLGRAIN_CUDA"
     elif [[ -f $record && $(head -n 1 -- "$record") == "$machine" ]]; then
         toolkit=$(tail -n 1 -- "$record")

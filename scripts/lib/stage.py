@@ -16,11 +16,11 @@ def list_files(build: Path) -> dict[Path, Path]:
     """The built file for each path in the plug-in's folder."""
     installed = json.loads((build / "meson-info/intro-installed.json").read_text())
     places = {Path(place): Path(source) for source, place in installed.items()}
-    folder = next(place.parent for place in places if place.parts[-2:] == (NAME, NAME))
+    folder = next(place.parent for place in places if place.parent.name == place.stem == NAME)
     return {
         place.relative_to(folder): source
         for place, source in places.items()
-        if place.is_relative_to(folder)
+        if place.is_relative_to(folder) and place.suffix != ".a"
     }
 
 

@@ -1,5 +1,4 @@
-# Turns x86-64 Linux's glibconfig.h into that of 64-bit Windows. conda-forge's libglib has GLib's
-# libraries and all its other headers.
+# Turns x86-64 Linux's glibconfig.h into that of 64-bit Windows. GLib's other headers serve both.
 
 # There, long has 32 bits.
 s/signed long g/signed long long g/
