@@ -22,9 +22,9 @@ struct CpuBackend {
     SgRowLock locks[SG_ROW_LOCKS];
     const SgCpuStages *stages;
     SgBackend backend;
-    void *block; /* in which this structure is aligned */
     Thread *threads;
     int thread_count;
+    int lead_bytes; /* allocated before this structure, to align it */
     void *memory;
     gsize memory_bytes;
 
@@ -219,7 +219,7 @@ static void free_backend(SgBackend *backend)
     g_free(cpu->threads);
     g_free(cpu->memory);
     g_free(backend->name);
-    g_free(cpu->block);
+    g_free((guint8 *)cpu - cpu->lead_bytes);
 }
 
 SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
@@ -227,7 +227,7 @@ SgBackend *sg_cpu_backend_new(const SgCpuStages *stages, int threads)
     guint8 *block = g_malloc0(sizeof(CpuBackend) + SG_CACHE_LINE);
     CpuBackend *cpu = (CpuBackend *)(block + -(guintptr)block % SG_CACHE_LINE);
 
-    cpu->block = block;
+    cpu->lead_bytes = (int)((guint8 *)cpu - block);
     cpu->backend = (SgBackend){
         .name = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE, "CPU (%d thread, %s)", "CPU (%d threads, %s)", threads),
