@@ -200,7 +200,7 @@ class Installed(unittest.TestCase):
                 return
         self.fail(f"{picture} shows no result")
 
-    def test_10_uninstalling_leaves_the_presets(self):
+    def test_10_uninstalling_leaves_presets_and_settings(self):
         PRESET.parent.mkdir(parents=True, exist_ok=True)
         PRESET.touch()
         uninstaller = shutil.copy(PROGRAM / "uninstall.exe", machine.DRIVE)
@@ -211,5 +211,7 @@ class Installed(unittest.TestCase):
             for file in (HOME / "AppData").rglob("*")
             if "stillgrain" in str(file.relative_to(HOME)).lower()
         ]
-        self.assertEqual(sorted(left), [*PRESET.parents[1::-1], PRESET])
+        remembered = list(PROFILES.glob("3.0/plug-in-settings/*stillgrain*"))
+        self.assertTrue(remembered)
+        self.assertEqual(sorted(left), [*PRESET.parents[1::-1], PRESET, *sorted(remembered)])
         self.assertEqual(read_user_path(), OWN_PATH)
