@@ -15,10 +15,9 @@
 /* Chosen by eye on fur and skin, within the limits that bench/quality/sharpening.py measures. */
 #define SG_SHARPEN_EDGE_GAIN 2.25F
 #define SG_SHARPEN_LINE_GAIN 3.0F
-#define SG_SHARPEN_RETURNED 0.3F    /* of what denoising took from a texture */
-#define SG_SHARPEN_GATE 0.25F       /* the variance, over the noise's, that gets half the effect */
-#define SG_SHARPEN_EDGE_SLOPE 0.25F /* a slope that explains this much of the variance is an edge  \
-                                     */
+#define SG_SHARPEN_RETURNED 0.3F      /* of what denoising took from a texture */
+#define SG_SHARPEN_GATE 0.25F         /* the variance, over the noise's, for half the effect */
+#define SG_SHARPEN_EDGE_SLOPE 0.25F   /* the slope's share of the variance on an edge */
 #define SG_SHARPEN_LEAST_NOISE 0.005F /* of the brightness, for a picture that has none */
 
 /* `wanted`, bent so that it stays short of `room`. A hard limit would leave jagged edges. */
