@@ -17,4 +17,7 @@ static SgBackend *open_none(G_GNUC_UNUSED int number, GError **error)
     return NULL;
 }
 
-const SgBackendKind sg_vulkan_kind = {.name = "vulkan", .list = list_none, .open = open_none};
+const SgBackendKind sg_vulkan_kind = {.name = "vulkan",
+                                      .start_seconds = SG_VULKAN_START_SECONDS,
+                                      .list = list_none,
+                                      .open = open_none};

@@ -183,10 +183,8 @@ static GStrv list_any(guint *hardware_count, GError **error)
     return list_devices(TRUE, hardware_count, error);
 }
 
-/* On an H200, a test program took 0.27 s for the instance and the device, and 16 to 33 ms for a
- * pipeline. */
 const SgBackendKind sg_vulkan_kind = {.name = "vulkan",
-                                      .start_seconds = 0.3,
+                                      .start_seconds = SG_VULKAN_START_SECONDS,
                                       .list = list_cards,
                                       .open = open_card,
                                       .may_be_slow = TRUE,
