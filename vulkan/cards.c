@@ -3,11 +3,12 @@
 #include "base/i18n.h"
 
 /* Drivers add trademarks, and their own name for the chip: "Intel(R) UHD Graphics 620 (KBL GT2)".
- */
+ * Brackets that hold words stay, since some drivers put the card's name there. */
 static void name_card(SgVulkanCard *card)
 {
     g_autofree char *given = g_utf8_make_valid(card->properties.deviceName, -1);
-    g_autoptr(GRegex) additions = g_regex_new("\\((R|TM)\\)| \\(.*", G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) additions =
+        g_regex_new(" ?\\((?i:R|TM)\\)| \\((LLVM[^()]*|[^a-z()]*)\\)", 0, 0, NULL);
     g_autofree char *name = g_regex_replace_literal(additions, given, -1, 0, "", 0, NULL);
 
     if (card->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)

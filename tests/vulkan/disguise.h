@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     /* What the test sets. */
-    DisguisedCard cards[4]; /* without any, the real devices show as they are */
+    DisguisedCard cards[6]; /* without any, the real devices show as they are */
     gboolean hides_loader;
     int matrix_side; /* to offer in place of the real one, if not 0 */
     VkDeviceSize budget_bytes, memory_bytes, range_bytes; /* 0 for the real ones */

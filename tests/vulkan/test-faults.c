@@ -359,6 +359,10 @@ static void test_list(void)
 
     disguise->cards[1] = integrated;
     disguise->cards[2] = separate;
+    disguise->cards[3] = integrated;
+    disguise->cards[3].name = "AMD Radeon (TM) RX 480 Graphics";
+    disguise->cards[4] = integrated;
+    disguise->cards[4].name = "Microsoft Direct3D12 (Intel(R) Iris(R) Xe Graphics)";
     g_autoptr(GArray) devices = sg_device_list(NULL);
     for (guint i = 0; i + 1 < devices->len; i++) {
         const SgDeviceEntry *entry = &g_array_index(devices, SgDeviceEntry, i);
@@ -367,7 +371,9 @@ static void test_list(void)
     g_assert_cmpstr(text->str, ==,
                     "vulkan:0 AMD Radeon RX 6600 (Vulkan) 1\n"
                     "vulkan:1 Intel UHD Graphics 620 (Vulkan) 1\n"
-                    "vulkan:2 llvmpipe (Vulkan in software, slow) 0\n");
+                    "vulkan:2 AMD Radeon RX 480 Graphics (Vulkan) 1\n"
+                    "vulkan:3 Microsoft Direct3D12 (Intel Iris Xe Graphics) (Vulkan) 1\n"
+                    "vulkan:4 llvmpipe (Vulkan in software, slow) 0\n");
 }
 
 static GString *report;
