@@ -6,6 +6,8 @@
 #define NOISE_REACH 16 /* uniform noise of up to this many levels has a deviation of 9.5 */
 #define NOISE_SIGMA 9.5
 #define STRIPE_PX 8
+#define PERIOD_PX 128 /* across, since making a large picture would take longer than denoising it  \
+                       */
 
 #define LEAST_TIMED_PX 64
 #define MOST_TIMED_PX 1024
@@ -54,17 +56,21 @@ static int noise_at(int x, int y, int color)
 static void read_picture(SgRect rect, void *pixels, gsize stride_bytes, gpointer data)
 {
     const SgSampleType type = ((const Run *)data)->layer.format.type;
+    const gsize pixel_bytes = sg_sample_bytes(type) * SG_MAX_COLORS;
+    const int made = MIN(rect.width, PERIOD_PX);
 
     for (int y = rect.y; y < sg_rect_bottom(rect); y++) {
         uint8_t *row = (uint8_t *)pixels + (y - rect.y) * stride_bytes;
 
-        memset(row, 0, sg_sample_bytes(type) * SG_MAX_COLORS * rect.width);
-        for (int i = 0; i < SG_MAX_COLORS * rect.width; i++) {
-            const int x = rect.x + i / SG_MAX_COLORS, color = i % SG_MAX_COLORS;
+        memset(row, 0, made * pixel_bytes);
+        for (int i = 0; i < SG_MAX_COLORS * made; i++) {
+            const int x = (rect.x + i / SG_MAX_COLORS) % PERIOD_PX, color = i % SG_MAX_COLORS;
             const int level = 60 + 30 * color + x / STRIPE_PX % 2 * 80 + noise_at(x, y, color);
 
             sg_add_to_sample(row, row, type, i, (float)level / UINT8_MAX);
         }
+        for (int x = made; x < rect.width; x += made)
+            memcpy(row + x * pixel_bytes, row, MIN(made, rect.width - x) * pixel_bytes);
     }
 }
 
