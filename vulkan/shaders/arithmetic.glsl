@@ -27,6 +27,10 @@ float minus(float a, float b)
 }
 #endif
 
+/* NMin and NMax. GLSL's own may give anything for NaN. */
+spirv_instruction(set = "GLSL.std.450", id = 79) float c_min(float a, float b);
+spirv_instruction(set = "GLSL.std.450", id = 80) float c_max(float a, float b);
+
 int c_remainder(int a, int b)
 {
     return a - a / b * b;

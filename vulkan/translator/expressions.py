@@ -40,8 +40,8 @@ OPERATIONS = {
 SAME_IN_GLSL = ("sqrt", "cos", "sin", "exp", "exp2", "log", "log2", "pow", "floor", "ceil", "tanh")
 LIBRARY = {f"{name}f": (name, FLOAT) for name in (*SAME_IN_GLSL, "fma")} | {
     "fabsf": ("abs", FLOAT),
-    "fminf": ("min", FLOAT),
-    "fmaxf": ("max", FLOAT),
+    "fminf": ("c_min", FLOAT),
+    "fmaxf": ("c_max", FLOAT),
     "__fmul_rn": ("exact_product", FLOAT),
     "fmin": ("double_min", DOUBLE),
     "fmax": ("double_max", DOUBLE),
