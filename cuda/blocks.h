@@ -29,6 +29,10 @@
 #define SG_HOPPER_TEAMS 3                  /* of SG_BLOCK_WARPS */
 #define SG_HOPPER_STEPS 3 /* whose cells a team holds; with more, the widest weights do not fit */
 
+#define SG_SWEEP_SIDE 48  /* so that a slice of 512 pixels has fewer squares than an H100 has SMs  \
+                           */
+#define SG_SWEEP_WARPS 27 /* which project three views at once */
+
 /* In quads. The outer lanes of a warp only serve their neighbours' sums. */
 #define SG_NLM_RUN 4
 #define SG_NLM_BLOCK_WIDTH (SG_WARP - 2 * SG_NLM_MARGIN)

@@ -218,6 +218,7 @@ static SgBackend *open_card(int number, GError **error)
     *backend = (SgBackend){
         .name = g_strdup(_("The NVIDIA card")),
         .is_gpu = TRUE,
+        .joins_steps = TRUE,
         .network_format = &sg_half_squares,
         .tile_px = TILE_PX,
         .budget_bytes = BUDGET_BYTES,

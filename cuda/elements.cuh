@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
+#include "stages/ct-math.h"
 #include "stages/nlm-math.h"
 #include "stages/tensor-math.h"
 
@@ -20,6 +21,7 @@ SG_ELEMENT_KERNEL(pack, sg_pack_pixel)
 SG_ELEMENT_KERNEL(shrink, sg_shrink_pixel)
 SG_ELEMENT_KERNEL(fade, sg_fade_pixel)
 SG_ELEMENT_KERNEL(spare, sg_spare_pixel)
+SG_ELEMENT_KERNEL(ramp, sg_ramp_element)
 SG_ELEMENT_KERNEL(noise_map, sg_noise_map_point)
 SG_ELEMENT_KERNEL(clear, sg_clear_element)
 SG_ELEMENT_KERNEL(nlm_rim, sg_nlm_rim_square)

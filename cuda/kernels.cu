@@ -2,6 +2,7 @@
 #include "cuda/convolve-hopper.cuh"
 #include "cuda/convolve-plain.cuh"
 #include "cuda/convolve.cuh"
+#include "cuda/ct.cuh"
 #include "cuda/elements.cuh"
 #include "cuda/filter.cuh"
 #include "cuda/grow.cuh"

@@ -11,6 +11,7 @@ static const char *const stage_names[SG_STAGE_COUNT] = {
     [SG_STAGE_RESOLVE] = "resolve",   [SG_STAGE_NLM] = "nlm",
     [SG_STAGE_NLM_RIM] = "nlm_rim",   [SG_STAGE_ENTER] = "enter",
     [SG_STAGE_CONVOLVE] = "convolve", [SG_STAGE_LEAVE] = "leave",
+    [SG_STAGE_RAMP] = "ramp",         [SG_STAGE_SWEEP] = "sweep",
 };
 
 /* Blocks of whole warps, each of which computes `width` by `height` of the domain. */
@@ -92,6 +93,8 @@ SgLaunch sg_launch_for(const SgCommand *command, int hopper_processors)
         launch = cover(command, SG_NLM_BLOCK_WIDTH, SG_BLOCK_WARPS * SG_NLM_RUN, 1, SG_BLOCK_WARPS);
         add_variant(&launch, "colors", command->nlm.noisy.channels);
         return launch;
+    case SG_STAGE_SWEEP:
+        return cover(command, SG_SWEEP_SIDE, SG_SWEEP_SIDE, 1, SG_SWEEP_WARPS);
     case SG_STAGE_CONVOLVE:
         if (command->convolve.input.precision == SG_PRECISION_HALF)
             return launch_on_tensor_cores(command, hopper_processors);

@@ -1,4 +1,5 @@
 engine_sources = files(
+  'ct/solver.c',
   'files/key-file.c',
   'files/preset.c',
   'files/profile-file.c',

@@ -39,6 +39,10 @@ static SgRect first_part(const SgCommand *command, int threads)
     case SG_STAGE_CONVOLVE: /* Winograd's tiles lie on even cells */
         return (SgRect){domain.x & ~1, domain.y & ~1, SG_CONVOLVE_PART_WIDTH,
                         SG_CONVOLVE_PART_HEIGHT};
+    case SG_STAGE_SWEEP: /* only the reference joins steps, each of which needs all of the last */
+        return command->sweep.steps > 1
+                   ? domain
+                   : (SgRect){domain.x, domain.y, SG_SWEEP_PART_WIDTH, SG_SWEEP_PART_HEIGHT};
     case SG_STAGE_INTEGERS:
         return first_integer_part(command, threads);
     default:
@@ -53,9 +57,12 @@ static int count_whole_parts(const SgCommand *command, int threads)
            sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
 }
 
-/* The last parts are cut into slices, so that the threads end together. */
+/* The last parts are cut into slices, so that the threads end together. A sweep rounds each
+ * part's sums, so its parts must not depend on the threads. */
 static int count_sliced_parts(const SgCommand *command, int threads)
 {
+    if (command->stage == SG_STAGE_SWEEP)
+        return 0;
     return MIN(threads - 1, count_whole_parts(command, threads));
 }
 

@@ -21,6 +21,8 @@
 #define SG_NLM_PART_HEIGHT 32
 #define SG_CONVOLVE_PART_WIDTH 48
 #define SG_CONVOLVE_PART_HEIGHT 8
+#define SG_SWEEP_PART_WIDTH 128
+#define SG_SWEEP_PART_HEIGHT 64
 
 typedef struct {
     _Alignas(SG_CACHE_LINE) GMutex mutex;

@@ -9,6 +9,7 @@ endif
 # Sources, and whether products may fuse with sums: see sg_product().
 vector_sources = {
   'fast': [
+    'ct/vector.c',
     'vector-convolve.c',
     'vector-filter.c',
     'vector-match.c',
@@ -88,6 +89,7 @@ fallback_sources = files(
 # Only tests link it. Under a sanitizer it would take most of their time.
 reference_library = static_library(
   'stillgrain-reference',
+  'ct/reference.c',
   'reference-bm3d.c',
   'reference-convolve.c',
   'reference-integers.c',

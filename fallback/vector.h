@@ -23,6 +23,7 @@ SgStageFunc SG_VECTOR(unpack), SG_VECTOR(pack), SG_VECTOR(shrink), SG_VECTOR(gro
     SG_VECTOR(spare), SG_VECTOR(noise_map), SG_VECTOR(clear), SG_VECTOR(match), SG_VECTOR(filter),
     SG_VECTOR(resolve), SG_VECTOR(nlm), SG_VECTOR(nlm_rim), SG_VECTOR(enter), SG_VECTOR(convolve),
     SG_VECTOR(leave);
+SgStageFunc SG_VECTOR(ramp), SG_VECTOR(sweep);
 
 typedef float SgFloats __attribute__((vector_size(4 * SG_LANES)));
 typedef int32_t SgInts __attribute__((vector_size(4 * SG_LANES)));

@@ -19,6 +19,7 @@ struct SgBackend {
     char *name;
     char *details; /* for a report on the card; may be NULL */
     gboolean is_gpu;
+    gboolean joins_steps; /* see SgSweepArgs */
     const SgNetworkFormat *network_format;
     int tile_px;        /* the side that it is efficient at */
     gsize budget_bytes; /* for one job's memory */
@@ -27,8 +28,8 @@ struct SgBackend {
     GArray *launch_log;
 
     /* Makes the memory at least `total_bytes` long, and returns the host's view of its first
-     * `shared_bytes`. Nothing may be in flight, and the contents are lost. Fails with
-     * SG_ERROR_MEMORY if less might do. */
+     * `shared_bytes`. Nothing may be in flight, and the contents are lost; they then last until
+     * the next call. Fails with SG_ERROR_MEMORY if less might do. */
     uint8_t *(*reserve)(SgBackend *backend, gsize shared_bytes, gsize total_bytes, GError **error);
 
     /* Starts a program in a free slot. Programs compute in the order given, so they may share

@@ -263,6 +263,30 @@ typedef struct {
     float gain;
 } SgLeaveArgs;
 
+/* Convolves each row of a sinogram. Domain: the output's elements. */
+typedef struct {
+    SgPlanes input, output;
+    SgPlanes taps; /* one row, of twice the input's width, by distance plus that width */
+} SgRampArgs;
+
+/* Steps of OS-SART, as in stages/ct-math.h. Step k back-projects the corrections of subset k - 1,
+ * and adds the result's projections to the sums of subset k. So an iteration clears the sums, and
+ * takes the steps from 0 to `subsets`. Domain: pixels. */
+typedef struct {
+    SgPlanes slice;      /* a square, which is 0 outside its circle */
+    SgPlanes measured;   /* a row for each view, subset by subset */
+    SgPlanes weights;    /* likewise: on the measured value less the sum */
+    SgPlanes sums;       /* likewise, in int32 */
+    SgPlanes directions; /* each view's cosine in row 0, and its sine in row 1 */
+    SgPlanes tallies;    /* two cleared rows of int32, which several steps may spoil */
+    float center;        /* the column whose ray meets the slice's middle pixel */
+    float gain;          /* on the corrections */
+    float least;         /* that a corrected pixel may be */
+    int subsets;
+    int first_step;
+    int steps; /* more than 1 only for a back end that `joins_steps`, and on the whole slice */
+} SgSweepArgs;
+
 typedef enum {
     SG_STAGE_UNPACK,
     SG_STAGE_PACK,
@@ -270,6 +294,8 @@ typedef enum {
     SG_STAGE_GROW,
     SG_STAGE_FADE,
     SG_STAGE_SPARE,
+    SG_STAGE_RAMP,
+    SG_STAGE_SWEEP,
     SG_STAGE_NOISE_MAP,
     SG_STAGE_CLEAR,
     SG_STAGE_MATCH,
@@ -294,6 +320,8 @@ typedef struct {
         SgGrowArgs grow;
         SgFadeArgs fade;
         SgSpareArgs spare;
+        SgRampArgs ramp;
+        SgSweepArgs sweep;
         SgNoiseMapArgs noise_map;
         SgClearArgs clear;
         SgMatchArgs match;

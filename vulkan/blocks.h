@@ -2,6 +2,7 @@
  * translated. A group has at most 256 threads and 32 KB of shared memory, unless it is noted. */
 #pragma once
 
+#include "stages/ct-math.h"
 #include "stages/nlm-math.h"
 #include "stages/tensor-math.h"
 
@@ -31,6 +32,10 @@ typedef float SgLane;
 #define SG_VK_MATRIX_HEIGHT 12
 #define SG_VK_MATRIX_RUN 3
 #define SG_VK_MATRIX_MAX_BLOCKS 4 /* of output channels */
+
+#define SG_VK_SWEEP_SIDE 32
+#define SG_VK_SWEEP_RAYS 48 /* that such a square can meet in one view */
+#define SG_VK_SWEEP_THREADS 256
 
 #define SG_VK_NLM_RUN 4 /* quads that a thread computes */
 /* In pixels. The margin's first row is in no patch. */

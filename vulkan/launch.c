@@ -6,6 +6,7 @@
 #define ELEMENT_WORK 300 /* a few accesses to memory */
 #define FILTER_PATCH_WORK 6000
 #define NLM_OFFSET_WORK 80 /* for a quad's channel */
+#define SWEEP_VIEW_WORK 16 /* for a pixel, one way */
 #define NLM_MOST_THREADS 128
 #define NLM_LANES 32
 
@@ -136,6 +137,16 @@ static SgVulkanLaunch launch_filter(const SgCommand *command)
     return launch;
 }
 
+static SgVulkanLaunch launch_sweep(const SgCommand *command)
+{
+    const SgSweepArgs *args = &command->sweep;
+    const int views =
+        sg_first_view(args, args->first_step + 1) - sg_first_view(args, args->first_step - 1);
+
+    return cover(SG_STAGE_SWEEP, SG_VK_SWEEP_THREADS, command->domain, SG_VK_SWEEP_SIDE,
+                 SG_VK_SWEEP_SIDE, ELEMENT_WORK + SWEEP_VIEW_WORK * views);
+}
+
 SgVulkanLaunch sg_vulkan_launch_for(const SgCommand *command, const SgVulkanTraits *traits)
 {
     SgVulkanLaunch launch = cover_elements(command->stage, command->domain, ELEMENT_WORK);
@@ -164,6 +175,10 @@ SgVulkanLaunch sg_vulkan_launch_for(const SgCommand *command, const SgVulkanTrai
     case SG_STAGE_NLM_RIM:
         launch.row_work *= offsets_within(command->nlm_rim.nlm.radius);
         break;
+    case SG_STAGE_RAMP:
+        return cover_elements(SG_STAGE_RAMP, command->domain, 4 * command->ramp.input.rect.width);
+    case SG_STAGE_SWEEP:
+        return launch_sweep(command);
     case SG_STAGE_ENTER:
         constants[1] = command->enter.cell;
         constants[2] = command->enter.output.precision;

@@ -21,3 +21,4 @@ void add_card_checks(const char *device);
 /* Holds each stage to its C reference. `new_backends` returns a GPtrArray of SgBackend that frees
  * them, or skips the test and returns NULL. */
 void add_stage_checks(const char *device, GPtrArray *(*new_backends)(void));
+void add_ct_stage_checks(const char *device, GPtrArray *(*new_backends)(void)); /* part of those */

@@ -295,6 +295,7 @@ static void check_case(gconstpointer data)
 void add_stage_checks(const char *device, GPtrArray *(*new_backends)(void))
 {
     backend_source = new_backends;
+    add_ct_stage_checks(device, new_backends);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         /* The small ones reach every kernel, and are quick enough for the race checker. */
         const char *size = cases[i].width * cases[i].height <= 1600 ? "small" : "large";

@@ -3,6 +3,7 @@ support_dep = declare_dependency(
     'test-support',
     'color.c',
     'made-up-layer.c',
+    'phantom.c',
     'picture.c',
   'scenes.c',
     'trial.c',
