@@ -7,7 +7,6 @@ subdir('formats')
 batch_files_dep = declare_dependency(
   link_with: static_library(
     'stillgrain-files',
-    'channel/card-memory.c',
     'channel/channel.c',
     'channel/messages.c',
     'disk/access.c',

@@ -1,7 +1,6 @@
 #include "batch/serve.h"
 
 #include "base/threads.h"
-#include "batch/channel/card-memory.h"
 #include "batch/channel/channel.h"
 #include "batch/channel/messages.h"
 #include "batch/task.h"
@@ -54,10 +53,9 @@ static void follow_orders(Job *job, const SgSetup *setup)
 
     /* A job that is alone loads its first file while the card starts. */
     SgDeviceStatus status = setup->shares_device ? sg_lane_get_status(lane) : (SgDeviceStatus){0};
-    guint64 card_bytes = sg_card_measure_memory(settings->device, status);
 
     tell(job, SG_MESSAGE_READY,
-         g_variant_new(SG_READY_FORMAT, status.name ? status.name : "", card_bytes));
+         g_variant_new(SG_READY_FORMAT, status.name ? status.name : "", status.card_bytes));
     for (GVariant *order; (order = await_message(job)); g_variant_unref(order)) {
         g_autoptr(SgItem) item = sg_order_unpack(order);
         g_autoptr(SgTask) task = sg_task_begin(&setup->plan, item, settings, progress);

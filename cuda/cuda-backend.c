@@ -194,8 +194,12 @@ static gboolean check_capability(Card *card, GError **error)
 
 static gboolean start_card(Card *card, GError **error)
 {
-    if (!TRY(cuDevicePrimaryCtxRetain, &card->context, card->device) || !enter(card, error))
+    size_t free_bytes = 0, total_bytes = 0;
+
+    if (!TRY(cuDevicePrimaryCtxRetain, &card->context, card->device) || !enter(card, error) ||
+        !TRY(cuMemGetInfo_v2, &free_bytes, &total_bytes))
         return FALSE;
+    card->backend.card_bytes = free_bytes;
     if (!TRY(cuModuleLoadData, &card->module, sg_kernel_image.fatbin)) {
         g_prefix_error(error, _("Stillgrain's kernels need CUDA %d and driver %d or newer. "),
                        sg_kernel_image.cuda_major, sg_driver_needed_series());

@@ -45,6 +45,7 @@ typedef struct SgCuEvent SgCuEvent;
     ENTRY(cuModuleUnload, SgCuModule *module) \
     ENTRY(cuModuleGetFunction, SgCuFunction **function, SgCuModule *module, const char *name) \
     ENTRY(cuFuncSetAttribute, SgCuFunction *function, int attribute, int value) \
+    ENTRY(cuMemGetInfo_v2, size_t *free_bytes, size_t *total_bytes) \
     ENTRY(cuMemAlloc_v2, SgCuAddress *address, size_t bytes) \
     ENTRY(cuMemFree_v2, SgCuAddress address) \
     ENTRY(cuMemAllocHost_v2, void **pointer, size_t bytes) \

@@ -23,7 +23,7 @@ struct SgBackend {
     const SgNetworkFormat *network_format;
     int tile_px;        /* the side that it is efficient at */
     gsize budget_bytes; /* for one job's memory */
-    guint64 card_bytes; /* that were free on a separate card at its start; 0 if unknown */
+    guint64 card_bytes; /* that were free on the card at its start; 0 for the CPU */
     /* If a benchmark sets this, a back end that times its launches adds each SgLaunchTime. */
     GArray *launch_log;
 

@@ -3,6 +3,9 @@
 #include "stages/program.h"
 
 #define MOST_BYTES ((gsize)768 << 20) /* larger tiles gain nothing */
+/* What integrated graphics count as having. The host's memory, which they name, is not all theirs.
+ */
+#define BORROWED_BYTES ((guint64)4 << 30)
 
 #define ON_CARD VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
 #define MAPPED (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
@@ -102,7 +105,7 @@ gboolean sg_vulkan_memory_init(SgVulkanMemory *memory, GError **error)
             ? use.heapBudget[heap] - MIN(use.heapUsage[heap], use.heapBudget[heap])
             : memory->kinds.memoryHeaps[heap].size / 2;
     memory->budget_bytes = MIN(free_bytes / 4 * 3, MIN(memory->traits->largest_buffer, MOST_BYTES));
-    memory->card_bytes = type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? free_bytes : 0;
+    memory->card_bytes = type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? free_bytes : BORROWED_BYTES;
 
     return grow_buffer(memory, &memory->commands,
                        SG_VULKAN_COMMANDS * sg_memory_align(sizeof(SgCommand)),

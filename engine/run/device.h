@@ -17,7 +17,7 @@ typedef struct {
     gboolean is_gpu;
     const char *note;   /* why `auto` is on the CPU; otherwise NULL */
     gboolean warn;      /* a driver is there but unusable: show the note as a warning */
-    guint64 card_bytes; /* that were free on a separate card at its start; 0 if unknown */
+    guint64 card_bytes; /* that were free on the card at its start; 0 for the CPU */
 } SgDeviceStatus;
 
 /* Waits for the start. The strings last for ever. Fails if a named card is unusable. */

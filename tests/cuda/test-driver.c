@@ -61,6 +61,7 @@ static void test_sound_card(void)
     g_assert_cmpstr(status.name, ==, STAND_IN_NAME);
     g_assert_true(status.is_gpu);
     g_assert_null(status.note);
+    g_assert_cmpuint(status.card_bytes, ==, driver->memory_bytes);
     g_assert_cmpuint(driver->held_bytes, >, 0);
     sg_device_free(device);
     g_assert_cmpuint(driver->held_bytes, ==, 0);

@@ -60,12 +60,6 @@ SgCuResult cuGetErrorString(SgCuResult result, const char **text)
     return SG_CU_SUCCESS;
 }
 
-SgCuResult cuDeviceTotalMem_v2(size_t *bytes, int device)
-{
-    *bytes = state.memory_bytes;
-    return SG_CU_SUCCESS;
-}
-
 static void free_device_memory(void)
 {
     g_clear_pointer(&device_block, g_free);
@@ -142,6 +136,8 @@ CALL(cuModuleUnload, (SgCuModule *module), NOTHING)
 CALL(cuModuleGetFunction, (SgCuFunction **function, SgCuModule *module, const char *name),
      (kernel = g_intern_string(name), *function = HANDLE))
 CALL(cuFuncSetAttribute, (SgCuFunction *function, int attribute, int value), NOTHING)
+CALL(cuMemGetInfo_v2, (size_t *free_bytes, size_t *total_bytes),
+     *free_bytes = *total_bytes = state.memory_bytes)
 CALL(cuMemAlloc_v2, (SgCuAddress *address, size_t bytes), result = allocate(address, bytes))
 CALL(cuMemFree_v2, (SgCuAddress address), free_device_memory())
 CALL(cuMemAllocHost_v2, (void **pointer, size_t bytes), *pointer = allocate_host(bytes))
