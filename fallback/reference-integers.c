@@ -14,7 +14,7 @@ static void copy(const SgWeightBlock *block, void *packed)
     memcpy(packed, block->whole, count_bytes(block));
 }
 
-const SgNetworkFormat sg_reference_integers = {SG_PRECISION_FIXED, count_bytes, copy, NULL};
+const SgNetworkFormat sg_reference_integers = {SG_PRECISION_FIXED, count_bytes, .pack = copy};
 
 /* The inputs of the output at (x, y), in the order of its weights. */
 static void gather(uint8_t *memory, const SgIntegerLayer *layer, int x, int y, int16_t *inputs)

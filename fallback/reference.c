@@ -66,7 +66,7 @@ static void run_elements(const SgWorker *worker, const SgCommand *command, SgRec
 }
 
 static const SgNetworkFormat format = {SG_PRECISION_FLOAT, sg_float_square_bytes,
-                                       sg_float_square_pack, &sg_reference_integers};
+                                       sg_float_square_pack, .integers = &sg_reference_integers};
 
 const SgCpuStages sg_reference_stages = {
     "plain C",

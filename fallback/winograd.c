@@ -42,4 +42,4 @@ void sg_winograd_pack(const SgWeightBlock *block, void *packed)
 }
 
 const SgNetworkFormat sg_winograd_squares = {SG_PRECISION_FLOAT, sg_winograd_bytes,
-                                             sg_winograd_pack, NULL};
+                                             .pack = sg_winograd_pack};

@@ -163,20 +163,23 @@ SG_INLINE void sg_enter_levels(uint8_t *memory, const SgEnterArgs *args, int i, 
     inputs[SG_MAX_COLORS] = luma - chroma;
 }
 
-/* `cell` is args->cell, for the caller to make a constant. */
-SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j, int cell)
+SG_INLINE float sg_enter_gain(const SgEnterArgs *args)
 {
-    const int colors = args->noisy.channels, area = cell * cell, pixels = SG_MAX_COLORS * area;
-    const float gain = colors == 1 ? SG_GREY_LUMA : 1;
-    float values[SG_BLOCK] = {0}, guide[SG_MAX_COLORS] = {0, 0, 0};
+    return args->noisy.channels == 1 ? SG_GREY_LUMA : 1;
+}
+
+/* `guide` is the mean around the cell, times the gain above. `cell` is args->cell, for the caller
+ * to make a constant. */
+SG_INLINE void sg_enter_guided_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j,
+                                    int cell, const float guide[SG_MAX_COLORS])
+{
+    const int area = cell * cell, pixels = SG_MAX_COLORS * area;
+    const float gain = sg_enter_gain(args);
+    float values[SG_BLOCK] = {0};
 
     for (int c = 0; c < SG_MAX_COLORS; c++) {
-        if (c >= colors)
+        if (c >= args->noisy.channels)
             continue;
-        if (args->levels.count > 0)
-            guide[c] =
-                gain * sg_square_mean(memory, &args->noisy, c, i * cell - SG_GUIDE_MARGIN,
-                                      j * cell - SG_GUIDE_MARGIN, cell + 2 * SG_GUIDE_MARGIN);
         for (int k = 0; k < area; k++)
             values[c * area + k] =
                 gain * args->scale *
@@ -187,6 +190,19 @@ SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int
     sg_enter_store(memory, &args->output, i, j, values);
 }
 
+SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j, int cell)
+{
+    float guide[SG_MAX_COLORS] = {0, 0, 0};
+
+    for (int c = 0; c < SG_MAX_COLORS; c++) {
+        if (c < args->noisy.channels && args->levels.count > 0)
+            guide[c] = sg_enter_gain(args) *
+                       sg_square_mean(memory, &args->noisy, c, i * cell - SG_GUIDE_MARGIN,
+                                      j * cell - SG_GUIDE_MARGIN, cell + 2 * SG_GUIDE_MARGIN);
+    }
+    sg_enter_guided_cell(memory, args, i, j, cell, guide);
+}
+
 SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j)
 {
     if (args->cell == 1)
@@ -195,13 +211,13 @@ SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, in
         sg_enter_sized_cell(memory, args, i, j, 2);
 }
 
-SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, int y)
+SG_INLINE void sg_leave_results(uint8_t *memory, const SgLeaveArgs *args, int x, int y,
+                                float results[SG_MAX_COLORS])
 {
     const int shift = args->cell - 1, i = x >> shift, j = y >> shift;
     const int place = (y & shift) * args->cell + (x & shift);
     const void *changes = sg_tensor_at(memory, &args->change, 0, i, j);
     const float unit = sg_get(memory, &args->level_map, SG_MAP_UNIT, i, j);
-    float results[SG_MAX_COLORS] = {0, 0, 0};
 
     for (int c = 0; c < SG_MAX_COLORS; c++) {
         if (c >= args->output.channels)
@@ -213,6 +229,13 @@ SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, i
         results[c] = sg_get(memory, &args->noisy, c, x, y) +
                      args->gain * sg_clamp(unit * change, -limit, limit);
     }
+}
+
+SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, int y)
+{
+    float results[SG_MAX_COLORS] = {0, 0, 0};
+
+    sg_leave_results(memory, args, x, y, results);
     for (int c = 0; c < SG_MAX_COLORS; c++) {
         if (c < args->output.channels)
             *sg_at(memory, &args->output, c, x, y) = results[c];

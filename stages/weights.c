@@ -54,5 +54,5 @@ static void pack_halves(const SgWeightBlock *block, void *packed)
 }
 
 const SgNetworkFormat sg_float_squares = {SG_PRECISION_FLOAT, sg_float_square_bytes,
-                                          sg_float_square_pack, NULL};
-const SgNetworkFormat sg_half_squares = {SG_PRECISION_HALF, half_bytes, pack_halves, NULL};
+                                          .pack = sg_float_square_pack};
+const SgNetworkFormat sg_half_squares = {SG_PRECISION_HALF, half_bytes, .pack = pack_halves};

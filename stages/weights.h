@@ -3,6 +3,10 @@
 
 #include "stages/stages.h"
 
+#include <glib.h>
+
+#define SG_MAX_CHAIN 3
+
 /* What one block of a convolution's output channels depends on. */
 typedef struct {
     SgConvolution kind;
@@ -17,6 +21,10 @@ typedef struct SgNetworkFormat {
     size_t (*bytes)(const SgWeightBlock *block);
     void (*pack)(const SgWeightBlock *block, void *packed);
     const struct SgNetworkFormat *integers; /* for SG_STAGE_INTEGERS; NULL without that stage */
+    /* Whether the back end runs `count` successive 3x3 convolutions as one chain. `channels` are
+     * those of the input and of each result. The tensors inside a chain get the offset 0 and no
+     * memory, and a layer's addend can only be the input of the layer before. May be NULL. */
+    gboolean (*can_chain)(const int *channels, int count);
 } SgNetworkFormat;
 
 /* The plain layouts of sg_weight_square(), which the reference reads. */

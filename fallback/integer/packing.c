@@ -107,10 +107,10 @@ static void pack_bytes(const SgWeightBlock *block, void *packed)
     pack_plain(block, 1, packed);
 }
 
-static const SgNetworkFormat words = {SG_PRECISION_FIXED, count_word_bytes, pack_words, NULL};
-static const SgNetworkFormat bytes = {SG_PRECISION_FIXED, count_bytes, pack_bytes, NULL};
+static const SgNetworkFormat words = {SG_PRECISION_FIXED, count_word_bytes, .pack = pack_words};
+static const SgNetworkFormat bytes = {SG_PRECISION_FIXED, count_bytes, .pack = pack_bytes};
 
 const SgNetworkFormat sg_word_format = {SG_PRECISION_FLOAT, sg_winograd_bytes, sg_winograd_pack,
-                                        &words};
+                                        .integers = &words};
 const SgNetworkFormat sg_byte_format = {SG_PRECISION_FLOAT, sg_winograd_bytes, sg_winograd_pack,
-                                        &bytes};
+                                        .integers = &bytes};

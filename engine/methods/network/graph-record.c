@@ -120,23 +120,53 @@ static SgTensor addend_of(const Recording *tile, const SgNode *node)
     return node->addend == SG_NO_NODE ? (SgTensor){0} : tile->tensors[node->addend];
 }
 
-static void record_floats(Recording *tile, int n, SgPlanes level_map)
+static gboolean is_chain(const Recording *tile, int first, int count)
 {
     const SgNetwork *network = tile->network;
-    const SgNode *node = &network->graph->nodes[n];
-    SgConvolveArgs args = {.kind = node->kind,
-                           .input = tile->tensors[node->input],
-                           .addend = addend_of(tile, node),
-                           .weights = tile->tables + network->weights[n],
-                           .biases = node->is_biased ? tile->tables + network->biases[n] : 0,
-                           .relu = node->relu,
-                           .goes_upward = n % 2};
+    const int last = first + count - 1;
+    int channels[SG_MAX_CHAIN + 1];
 
-    args.output = tile->tensors[n] = new_tensor(tile, n, n);
-    if (node->input == 0)
-        args.level_map = level_map;
-    sg_program_add(tile->program,
-                   (SgCommand){SG_STAGE_CONVOLVE, domain_of(tile, n), .convolve = args});
+    if (!network->format->can_chain || last >= network->graph->count)
+        return FALSE;
+    channels[0] = sg_network_channels(network, network->graph->nodes[first].input);
+    for (int n = first; n <= last; n++) {
+        const SgNode *node = &network->graph->nodes[n];
+
+        if (node->kind != SG_CONVOLUTION_3X3 || (n > first && node->input != n - 1) ||
+            (node->addend != SG_NO_NODE && (n == first || node->addend != node[-1].input)) ||
+            (n < last && tile->needs.last_use[n] > last))
+            return FALSE;
+        channels[n - first + 1] = node->channels;
+    }
+    return network->format->can_chain(channels, count);
+}
+
+/* Records a chain, or one node. Returns how many nodes it has taken. */
+static int record_floats(Recording *tile, int first, SgPlanes level_map)
+{
+    const SgNetwork *network = tile->network;
+    int count = SG_MAX_CHAIN;
+
+    while (count > 1 && !is_chain(tile, first, count))
+        count--;
+    for (int n = first; n < first + count; n++) {
+        const SgNode *node = &network->graph->nodes[n];
+        SgConvolveArgs args = {.kind = node->kind,
+                               .input = tile->tensors[node->input],
+                               .addend = addend_of(tile, node),
+                               .weights = tile->tables + network->weights[n],
+                               .biases = node->is_biased ? tile->tables + network->biases[n] : 0,
+                               .relu = node->relu,
+                               .goes_upward = n % 2};
+
+        args.output = tile->tensors[n] =
+            n == first + count - 1 ? new_tensor(tile, n, first) : describe_tensor(tile, n);
+        if (node->input == 0)
+            args.level_map = level_map;
+        sg_program_add(tile->program,
+                       (SgCommand){SG_STAGE_CONVOLVE, domain_of(tile, n), .convolve = args});
+    }
+    return count;
 }
 
 /* Whether node `n` and the next can share a command, so that its tensor needs no memory. */
@@ -199,6 +229,6 @@ void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset ta
         if (sg_network_rounds(network, n))
             n += record_integers(&tile, n);
         else
-            record_floats(&tile, n++, enter->level_map);
+            n += record_floats(&tile, n, enter->level_map);
     }
 }
