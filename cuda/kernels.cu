@@ -9,3 +9,4 @@
 #include "cuda/match.cuh"
 #include "cuda/nlm.cuh"
 #include "cuda/resolve.cuh"
+#include "cuda/stack.cuh"

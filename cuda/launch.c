@@ -12,6 +12,8 @@ static const char *const stage_names[SG_STAGE_COUNT] = {
     [SG_STAGE_NLM_RIM] = "nlm_rim",   [SG_STAGE_ENTER] = "enter",
     [SG_STAGE_CONVOLVE] = "convolve", [SG_STAGE_LEAVE] = "leave",
     [SG_STAGE_RAMP] = "ramp",         [SG_STAGE_SWEEP] = "sweep",
+    [SG_STAGE_WARP] = "warp",         [SG_STAGE_WEIGH] = "weigh",
+    [SG_STAGE_BLEND] = "blend",
 };
 
 /* Blocks of whole warps, each of which computes `width` by `height` of the domain. */

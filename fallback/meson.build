@@ -15,6 +15,7 @@ vector_sources = {
     'vector-match.c',
     'vector-nlm.c',
     'vector-planes.c',
+    'vector-stack.c',
     'vector-stages.c',
     'vector-tensors.c',
   ],

@@ -2,7 +2,7 @@
 #include "fallback/reference.h"
 
 #include "stages/nlm-math.h"
-#include "stages/plane-math.h"
+#include "stages/stack-math.h"
 
 static void grow_pixel(uint8_t *memory, const SgGrowArgs *args, int x, int y)
 {
@@ -52,6 +52,15 @@ static void run_element(uint8_t *memory, const SgCommand *command, int x, int y)
     case SG_STAGE_LEAVE:
         sg_reference_leave_pixel(memory, &command->leave, x, y);
         break;
+    case SG_STAGE_WARP:
+        sg_warp_pixel(memory, &command->warp, x, y);
+        break;
+    case SG_STAGE_WEIGH:
+        sg_weigh_pixel(memory, &command->weigh, x, y);
+        break;
+    case SG_STAGE_BLEND:
+        sg_blend_pixel(memory, &command->blend, x, y);
+        break;
     default:
         sg_clear_element(memory, &command->clear, x, y);
     }
@@ -91,5 +100,8 @@ const SgCpuStages sg_reference_stages = {
         [SG_STAGE_CONVOLVE] = sg_reference_convolve,
         [SG_STAGE_LEAVE] = run_elements,
         [SG_STAGE_INTEGERS] = sg_reference_convolve_integers,
+        [SG_STAGE_WARP] = run_elements,
+        [SG_STAGE_WEIGH] = run_elements,
+        [SG_STAGE_BLEND] = run_elements,
     },
 };

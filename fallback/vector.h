@@ -24,6 +24,7 @@ SgStageFunc SG_VECTOR(unpack), SG_VECTOR(pack), SG_VECTOR(shrink), SG_VECTOR(gro
     SG_VECTOR(resolve), SG_VECTOR(nlm), SG_VECTOR(nlm_rim), SG_VECTOR(enter), SG_VECTOR(convolve),
     SG_VECTOR(leave);
 SgStageFunc SG_VECTOR(ramp), SG_VECTOR(sweep);
+SgStageFunc SG_VECTOR(warp), SG_VECTOR(weigh), SG_VECTOR(blend);
 
 typedef float SgFloats __attribute__((vector_size(4 * SG_LANES)));
 typedef int32_t SgInts __attribute__((vector_size(4 * SG_LANES)));

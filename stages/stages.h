@@ -287,6 +287,65 @@ typedef struct {
     int steps; /* more than 1 only for a back end that `joins_steps`, and on the whole slice */
 } SgSweepArgs;
 
+/* How a frame of a stack relates to the reference, around one place of the reference. */
+typedef struct {
+    float dx, dy;       /* from there to the same spot in the frame */
+    float gain, offset; /* on the frame's colours, after its tone curves */
+    float noise;        /* a factor on the noise's deviation */
+} SgMeshNode;
+
+/* Node (i, j) lies at the centre of the square (i - 1, j - 1) of a grid from the origin, so the
+ * outer ones are beyond the layer. */
+typedef struct {
+    SgOffset nodes; /* SgMeshNode[rows][columns] */
+    int columns;
+    int shift; /* a square's side is 2 to this power, and at least 2 */
+} SgMesh;
+
+#define SG_TONE_TERMS 4
+#define SG_RAMPS SG_MAX_LEVEL_POINTS
+
+/* A curve as a sum of ramps, which takes no search. It is constant beyond its ends. */
+typedef struct {
+    float base;
+    float corners[SG_RAMPS + 1]; /* not falling */
+    float slopes[SG_RAMPS];
+} SgRamps;
+
+/* Resamples a frame at the reference's pixels, and compares it with the mean of the earlier frames.
+ * The mean has 16 bits or floats, and in alpha's place the deviation of its noise, as a share of
+ * the reference's. */
+typedef struct {
+    SgPixels mean;
+    SgPixels pixels;      /* the frame's, for those that are missing */
+    SgPlanes frame;       /* the same, unpacked. Beyond them their edge is repeated */
+    SgPlanes differences; /* frame minus mean, in `units` */
+    SgPlanes units;       /* the deviation that noise gives them, but for a factor */
+    SgPlanes penalties;   /* from 0 inside the frame to 1 where it has no pixel */
+    SgMesh mesh;
+    int width, height; /* of the frame */
+    int has_holes;
+    float variance;                             /* of the frame's noise over the reference's */
+    float tones[SG_MAX_COLORS * SG_TONE_TERMS]; /* for each stored colour: see sg_tone() */
+    SgRamps noise;                              /* the reference's deviation against brightness */
+} SgWarpArgs;
+
+/* Halves differences, and gives a penalty where the 4x4 that it takes hold more power than noise
+ * does. Domain: coarse pixels. */
+typedef struct {
+    SgPlanes fine, coarse, penalties;
+    float scales[SG_MAX_COLORS]; /* make a channel's mean square 1 where the penalty begins */
+    float slope, most;           /* of the penalty beyond that */
+    float plain_power;           /* from this many times that on, nothing reaches `coarse` */
+} SgWeighArgs;
+
+/* Moves the mean towards the frame as far as is best for their noise, times 1 - penalty. */
+typedef struct {
+    SgPixels mean, output;
+    SgPlanes differences, units, penalties;
+    float variance;
+} SgBlendArgs;
+
 typedef enum {
     SG_STAGE_UNPACK,
     SG_STAGE_PACK,
@@ -307,6 +366,9 @@ typedef enum {
     SG_STAGE_CONVOLVE,
     SG_STAGE_LEAVE,
     SG_STAGE_INTEGERS,
+    SG_STAGE_WARP,
+    SG_STAGE_WEIGH,
+    SG_STAGE_BLEND,
     SG_STAGE_COUNT,
 } SgStage;
 
@@ -333,6 +395,9 @@ typedef struct {
         SgConvolveArgs convolve;
         SgLeaveArgs leave;
         SgIntegerArgs integers;
+        SgWarpArgs warp;
+        SgWeighArgs weigh;
+        SgBlendArgs blend;
     };
 } SgCommand;
 

@@ -4,6 +4,7 @@
 
 #include "stages/ct-math.h"
 #include "stages/nlm-math.h"
+#include "stages/stack-math.h"
 #include "stages/tensor-math.h"
 
 typedef float SgLane;

@@ -185,6 +185,15 @@ SgVulkanLaunch sg_vulkan_launch_for(const SgCommand *command, const SgVulkanTrai
         break;
     case SG_STAGE_CONVOLVE:
         return launch_convolution(command, traits);
+    case SG_STAGE_WARP:
+        launch.row_work *= SG_WARP_TAPS;
+        constants[1] = command->warp.mean.format.type;
+        constants[2] = command->warp.mean.format.colors;
+        break;
+    case SG_STAGE_BLEND:
+        constants[1] = command->blend.mean.format.type;
+        constants[2] = command->blend.mean.format.colors;
+        break;
     default:
         break;
     }

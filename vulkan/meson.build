@@ -28,6 +28,7 @@ vulkan_sources = files(
 
 vulkan_sources += custom_target(
   input: [
+    'shaders/blend.comp',
     'shaders/clear.comp',
     'shaders/convolve.comp',
     'shaders/enter.comp',
@@ -47,6 +48,8 @@ vulkan_sources += custom_target(
     'shaders/spare.comp',
     'shaders/sweep.comp',
     'shaders/unpack.comp',
+    'shaders/warp.comp',
+    'shaders/weigh.comp',
   ],
   output: 'shaders.c',
   depfile: 'shaders.d',
