@@ -12,3 +12,4 @@
 #include "engine/run/pipeline.h"
 #include "engine/settings/settings.h"
 #include "engine/settings/strength.h"
+#include "engine/stack/stack.h"

@@ -1,8 +1,11 @@
 #include "engine/noise/gains.h"
 
+#include "base/share.h"
 #include "stages/plane-math.h"
 
-#include <glib.h>
+#include <string.h>
+
+#define GAIN_NANOSECONDS 8
 
 void sg_gains_init(SgGains *gains, int width, int height)
 {
@@ -16,18 +19,61 @@ void sg_gains_init(SgGains *gains, int width, int height)
         gains->values[i] = 1;
 }
 
+static SgGainMap map_of(int columns, int rows, int cell_px, SgOffset values, int scale)
+{
+    return (SgGainMap){values, columns, rows, (float)(1 << scale) / (float)MAX(cell_px, 1)};
+}
+
 SgGainMap sg_gains_map(const SgGains *gains, SgOffset values, int scale)
 {
-    return (SgGainMap){.values = values,
-                       .columns = gains->columns,
-                       .rows = gains->rows,
-                       .cells_per_px = (float)(1 << scale) / (float)MAX(gains->cell_px, 1)};
+    const SgResidual *fine = &gains->residual;
+
+    return fine->variances ? map_of(fine->columns, fine->rows, fine->cell_px, values, scale)
+                           : map_of(gains->columns, gains->rows, gains->cell_px, values, scale);
 }
 
 float sg_gains_at(const SgGains *gains, float x, float y)
 {
-    const SgGainMap map = sg_gains_map(gains, 0, 0);
+    const SgGainMap map = map_of(gains->columns, gains->rows, gains->cell_px, 0, 0);
     return sg_gain_at((const uint8_t *)gains->values, &map, x, y);
+}
+
+gsize sg_gains_table_bytes(const SgGains *gains)
+{
+    const SgGainMap map = sg_gains_map(gains, 0, 0);
+    return sizeof(float) * map.columns * map.rows;
+}
+
+typedef struct {
+    const SgGains *gains;
+    float *table;
+} Filling;
+
+static void fill_fine_rows(int first, int end, gpointer data)
+{
+    const Filling *filling = data;
+    const SgResidual *fine = &filling->gains->residual;
+    const float shared = filling->gains->shared_variance, side = (float)fine->cell_px;
+
+    for (int y = first; y < end; y++) {
+        for (int x = 0; x < fine->columns; x++) {
+            const gsize i = (gsize)y * fine->columns + x;
+            const float variance = fine->variances[i];
+
+            filling->table[i] =
+                sqrtf(MAX(shared + (1 - shared) * variance, variance / 2)) *
+                sg_gains_at(filling->gains, ((float)x + 0.5F) * side, ((float)y + 0.5F) * side);
+        }
+    }
+}
+
+void sg_gains_fill_table(const SgGains *gains, float *table)
+{
+    if (gains->residual.variances)
+        sg_share(gains->residual.rows, (gsize)GAIN_NANOSECONDS * gains->residual.columns,
+                 fill_fine_rows, &(Filling){gains, table});
+    else
+        memcpy(table, gains->values, sg_gains_table_bytes(gains));
 }
 
 float sg_gains_highest(const SgGains *gains)

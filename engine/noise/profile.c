@@ -47,14 +47,17 @@ static float level_ratio(const SgLevels *own, const SgLevels *chosen)
     return expf(sum / (float)chosen->count);
 }
 
+float sg_profile_ratio(const SgProfile *profile, const SgProfile *other)
+{
+    return *profile->network.model_id && *other->network.model_id
+               ? level_ratio(&profile->network.levels, &other->network.levels)
+               : level_ratio(&profile->levels, &other->levels);
+}
+
 void sg_profile_localize(SgProfile *profile, const SgProfile *measured)
 {
-    const gboolean has_network = *profile->network.model_id && *measured->network.model_id;
-
     profile->gains = measured->gains;
-    sg_gains_rebase(&profile->gains,
-                    has_network ? level_ratio(&measured->network.levels, &profile->network.levels)
-                                : level_ratio(&measured->levels, &profile->levels));
+    sg_gains_rebase(&profile->gains, sg_profile_ratio(measured, profile));
     memcpy(profile->color_shares, measured->color_shares, sizeof profile->color_shares);
 }
 

@@ -41,6 +41,9 @@ void sg_profile_init_white(SgProfile *profile, SgFormat format, double sigma);
  * deviation. */
 void sg_profile_normalize(SgProfile *profile, int channel);
 
+/* How many times as much luminance noise it has as the other, over the other's brightnesses. */
+float sg_profile_ratio(const SgProfile *profile, const SgProfile *other);
+
 /* Gives a stored profile what belongs to one picture, from `measured`, which is that picture's own.
  * The stored levels still say how much noise there is; the gains only say how places differ. */
 void sg_profile_localize(SgProfile *profile, const SgProfile *measured);

@@ -237,8 +237,7 @@ SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **er
     plan->spares_colors = sg_has_quiet_color(job->profile);
 
     const SgGains *gains = &plan->profile.gains;
-    const gsize gain_bytes = sizeof(float) * gains->columns * gains->rows;
-    task->table_bytes = sg_memory_align(gain_bytes); /* they come first */
+    task->table_bytes = sg_memory_align(sg_gains_table_bytes(gains)); /* they come first */
     for (SgScale *scale = plan->scales; scale < plan->scales + plan->scale_count; scale++) {
         scale->network_format = format;
         scale->levels = method->uses_patches || scale->index > 0
@@ -253,7 +252,7 @@ SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **er
     if (!task->tables)
         return NULL;
     memset(task->tables, 0, task->table_bytes);
-    memcpy(task->tables, gains->values, gain_bytes);
+    sg_gains_fill_table(gains, (float *)task->tables);
     for (int s = 0; s < plan->scale_count; s++)
         method->fill_tables(&plan->scales[s], task->tables + plan->scales[s].tables);
     return g_steal_pointer(&plan);

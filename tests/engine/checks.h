@@ -14,6 +14,7 @@ void add_kind_checks(const char *device);
 void add_evenness_checks(const char *device);
 void add_property_checks(const char *device);
 void add_network_checks(const char *device);
+void add_stack_checks(const char *device);
 
 /* All of those, and more that only a card must pass. */
 void add_card_checks(const char *device);
@@ -21,4 +22,6 @@ void add_card_checks(const char *device);
 /* Holds each stage to its C reference. `new_backends` returns a GPtrArray of SgBackend that frees
  * them, or skips the test and returns NULL. */
 void add_stage_checks(const char *device, GPtrArray *(*new_backends)(void));
-void add_ct_stage_checks(const char *device, GPtrArray *(*new_backends)(void)); /* part of those */
+/* Parts of those. */
+void add_ct_stage_checks(const char *device, GPtrArray *(*new_backends)(void));
+void add_stack_stage_checks(const char *device, GPtrArray *(*new_backends)(void));

@@ -13,6 +13,7 @@ checks = static_library(
   'noise/gain-checks.c',
   'run/card-checks.c',
   'run/geometry-checks.c',
+  'stack/merge-checks.c',
   stage_checks,
   custom_target(
     input: 'methods/pytorch.safetensors',
@@ -55,6 +56,21 @@ program = executable(
   dependencies: [support_dep, stillgrain_dep],
 )
 test('release', program, suite: 'engine', protocol: 'tap', timeout: 600)
+
+program = executable(
+  'test-alignment',
+  'stack/test-alignment.c',
+  dependencies: [support_dep, stillgrain_dep],
+)
+test('stack-alignment', program, suite: 'engine', protocol: 'tap', timeout: 600)
+
+program = executable(
+  'test-frames',
+  'stack/test-frames.c',
+  link_with: stand_in_driver,
+  dependencies: [support_dep, core_dep],
+)
+test('stack-frames', program, suite: 'engine', protocol: 'tap', timeout: 600)
 
 program = executable('reference', 'settings/reference.c', dependencies: stillgrain_dep)
 test('settings-page', program, args: ['check', files('../../docs/settings.md')], suite: 'docs')

@@ -120,6 +120,7 @@ int main(int argc, char **argv)
     add_evenness_checks("cpu");
     add_property_checks("cpu");
     add_network_checks("cpu");
+    add_stack_checks("cpu");
     add_promises(rounding, G_N_ELEMENTS(rounding), "cpu");
     add_for_methods(QUICK_METHODS, "repeatable", "cpu", check_thread_counts);
     g_test_add_func("/cpu/no-driver", test_no_driver);

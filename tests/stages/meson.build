@@ -1,1 +1,1 @@
-stage_checks = files('ct-checks.c', 'stage-checks.c', 'stage-results.c')
+stage_checks = files('ct-checks.c', 'stack-checks.c', 'stage-checks.c', 'stage-results.c')

@@ -148,24 +148,6 @@ static void set_profile(SgProfile *profile, const Picture *input, float white)
     }
 }
 
-static uint8_t *run_command(SgBackend *backend, const SgCommand *command, const uint8_t *before,
-                            gsize bytes)
-{
-    g_autoptr(SgProgram) program = sg_program_new(0);
-    g_autoptr(GError) error = NULL;
-    uint8_t *memory = backend->reserve(backend, bytes, bytes, &error);
-    double seconds = 0;
-
-    g_assert_no_error(error);
-    memcpy(memory, before, bytes);
-    program->upload = program->download = (SgSpan){0, bytes};
-    sg_program_add(program, *command);
-    if (backend->submit(backend, 0, program, &error))
-        backend->finish(backend, 0, &seconds, &error);
-    g_assert_no_error(error);
-    return memory;
-}
-
 /* A case's commands, for one layout of the weights. */
 typedef struct {
     SgPlan *plan;
@@ -296,6 +278,7 @@ void add_stage_checks(const char *device, GPtrArray *(*new_backends)(void))
 {
     backend_source = new_backends;
     add_ct_stage_checks(device, new_backends);
+    add_stack_stage_checks(device, new_backends);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         /* The small ones reach every kernel, and are quick enough for the race checker. */
         const char *size = cases[i].width * cases[i].height <= 1600 ? "small" : "large";

@@ -6,6 +6,24 @@
 
 #include <glib.h>
 
+uint8_t *run_command(SgBackend *backend, const SgCommand *command, const uint8_t *before,
+                     gsize bytes)
+{
+    g_autoptr(SgProgram) program = sg_program_new(0);
+    g_autoptr(GError) error = NULL;
+    uint8_t *memory = backend->reserve(backend, bytes, bytes, &error);
+    double seconds = 0;
+
+    g_assert_no_error(error);
+    memcpy(memory, before, bytes);
+    program->upload = program->download = (SgSpan){0, bytes};
+    sg_program_add(program, *command);
+    if (backend->submit(backend, 0, program, &error))
+        backend->finish(backend, 0, &seconds, &error);
+    g_assert_no_error(error);
+    return memory;
+}
+
 static void compare_floats(const Comparison *both, const SgPlanes *planes, float tolerance)
 {
     for (int c = 0; c < planes->channels; c++) {
@@ -226,6 +244,18 @@ void compare_results(const Comparison *both, const SgCommand *command)
                              largest_value(both->expected, &args->output)));
         break;
     }
+    case SG_STAGE_WARP: /* differences are in units of the noise */
+        compare_floats(both, &command->warp.differences, 300 * rounding);
+        compare_floats(both, &command->warp.units, rounding);
+        compare_floats(both, &command->warp.penalties, 20 * rounding);
+        break;
+    case SG_STAGE_WEIGH:
+        compare_floats(both, &command->weigh.coarse, 10 * rounding);
+        compare_floats(both, &command->weigh.penalties, 10 * rounding);
+        break;
+    case SG_STAGE_BLEND:
+        compare_pixels(both, &command->blend.output);
+        break;
     case SG_STAGE_LEAVE:
         compare_floats(both, &command->leave.output, rounding);
         break;

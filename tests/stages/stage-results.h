@@ -1,7 +1,11 @@
 /* How near each stage's result must be to its reference's. */
 #pragma once
 
-#include "stages/stages.h"
+#include "stages/backend.h"
+
+/* On a copy of the memory `before`. Returns the back end's memory. */
+uint8_t *run_command(SgBackend *backend, const SgCommand *command, const uint8_t *before,
+                     gsize bytes);
 
 typedef struct {
     uint8_t *expected, *actual; /* whole memories */

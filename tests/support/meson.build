@@ -1,6 +1,7 @@
 support_dep = declare_dependency(
   link_with: static_library(
     'test-support',
+    'burst.c',
     'color.c',
     'made-up-layer.c',
     'phantom.c',

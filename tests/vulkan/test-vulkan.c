@@ -140,7 +140,7 @@ static const char *select_tests(const char *driver)
          "stages/small/finishing stages/small/nlm-best stages/small/nlm-huge "
          "stages/large/nlm-inner-tile stages/small/adaptive-huge stages/large/adaptive-inner-tile "
          "whole-job/adaptive whole-job/bm3d whole-job/nlm values/alpha/nlm "
-         "values/high-dynamic-range/bm3d",
+         "values/high-dynamic-range/bm3d stages/small/stack-bytes stages/small/stack-holes",
          "lavapipe stages packing whole-job sliders/kept-changes/nlm"},
         {"lavapipe-16", "lavapipe stages/small/nlm-holes",
          "lavapipe stages packing whole-job networks/pytorch values/alpha "

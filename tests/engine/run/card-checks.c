@@ -107,6 +107,7 @@ void add_card_checks(const char *device)
     add_evenness_checks(device);
     add_property_checks(device);
     add_network_checks(device);
+    add_stack_checks(device);
     add_for_each_method("agrees-with-cpu", device, check_against_cpu);
     add_promises(&half_precision, 1, device);
     add_for_each_method("little-memory", device, check_24_megapixels_in_256_mb);

@@ -1,0 +1,94 @@
+#include "engine/stack/align/aligner.h"
+
+#include "engine/stack/align/flow.h"
+#include "engine/stack/align/tones.h"
+#include "stages/program.h"
+
+/* For each pixel of level 0: the patches take 18, and the copies with their makings 32. */
+#define BYTES_PER_PIXEL 64
+#define PADDING_PX 48 /* for margins, which outweigh a thin frame's own pixels */
+#define PATCH_SHIFT 3
+G_STATIC_ASSERT(1 << PATCH_SHIFT == SG_PATCH);
+
+struct SgAligner {
+    SgArena arena;
+    guint8 *first_free;
+    SgTemplate reference;
+};
+
+SgAligner *sg_aligner_new(const SgHeldFrame *reference, GError **error)
+{
+    const int shift = sg_copies_shift(reference->width, reference->height);
+    g_autofree SgAligner *aligner = g_new0(SgAligner, 1);
+    SgTemplate *own = &aligner->reference;
+
+    if (!sg_arena_init(&aligner->arena,
+                       (gsize)BYTES_PER_PIXEL * ((reference->width >> shift) + PADDING_PX) *
+                           ((reference->height >> shift) + PADDING_PX),
+                       error))
+        return NULL;
+    own->copies = sg_copies_make(reference, 0, &aligner->arena);
+    for (int i = 0; i < own->copies.count; i++)
+        own->levels[i] = sg_patch_level_new(
+            own->copies.levels[i], sg_gauge_of(reference->width, reference->height, shift + i),
+            i > 0 ? &own->levels[i - 1] : NULL, &aligner->arena);
+    aligner->first_free = aligner->arena.next;
+    return g_steal_pointer(&aligner);
+}
+
+void sg_aligner_free(SgAligner *aligner)
+{
+    g_free(aligner->arena.start);
+    g_free(aligner);
+}
+
+static void fill_mesh(SgAlignment *alignment, const SgHomography *homography, SgGauge gauge,
+                      const SgFlow *flow)
+{
+    const double side = 1 << alignment->shift, pixel = side / SG_PATCH;
+    SgMeshNode *node = alignment->nodes;
+
+    for (int row = -1; row < alignment->rows - 1; row++) {
+        for (int column = -1; column < alignment->columns - 1; column++) {
+            const SgSpot own = {(column + 0.5) * side, (row + 0.5) * side};
+            const SgStep step = sg_flow_at(flow, column, row);
+            const SgSpot other = sg_homography_map(
+                homography, gauge, (SgSpot){own.x + pixel * step.x, own.y + pixel * step.y});
+
+            *node++ = (SgMeshNode){(float)(other.x - own.x), (float)(other.y - own.y), .gain = 1,
+                                   .noise = 1};
+        }
+    }
+}
+
+SgAlignment sg_aligner_align(SgAligner *aligner, const SgHeldFrame *frame)
+{
+    const SgTemplate *reference = &aligner->reference;
+    const SgGauge gauge = sg_gauge_of(frame->width, frame->height, 0);
+    SgArena *arena = &aligner->arena;
+
+    arena->next = aligner->first_free;
+    const SgCopies copies = sg_copies_make(frame, reference->copies.unit, arena);
+    const SgWholeFit whole = sg_align_whole(reference, &copies, arena);
+    if (!whole.is_related)
+        return (SgAlignment){.is_related = FALSE};
+
+    const SgFlow flow = sg_align_patches(reference, &copies, &whole, arena);
+    const SgSpot center = sg_homography_map(&whole.homography, gauge, gauge.center);
+    const int shift = copies.shift + PATCH_SHIFT;
+    SgAlignment alignment = {.is_related = TRUE,
+                             .has_holes = copies.has_holes,
+                             .sharpness = flow.sharpness,
+                             .shift_x = center.x - gauge.center.x,
+                             .shift_y = center.y - gauge.center.y,
+                             .radians = sg_homography_radians(&whole.homography),
+                             .columns = sg_divide_up(frame->width, 1 << shift) + 2,
+                             .rows = sg_divide_up(frame->height, 1 << shift) + 2,
+                             .shift = shift};
+
+    alignment.nodes = sg_arena_take(
+        arena, sg_memory_align(sizeof(SgMeshNode) * alignment.columns * alignment.rows));
+    fill_mesh(&alignment, &whole.homography, gauge, &flow);
+    sg_match_tones(&reference->copies, &copies, frame->format.is_linear, &alignment, arena);
+    return alignment;
+}

@@ -1,0 +1,65 @@
+#include "engine/stack/align/samples.h"
+
+#include "stages/pixel-math.h"
+
+SG_INLINE void load(const void *restrict samples, SgSampleType type, int count,
+                    float *restrict values)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = sg_load_sample(samples, type, i);
+}
+
+static gboolean may_have_missing(const float *values, SgFormat format, int count)
+{
+    const int channels = format.colors + format.has_alpha;
+    int doubts = 0;
+
+    for (int i = 0; format.type >= SG_SAMPLE_HALF && i < count * channels; i++)
+        doubts += !(fabsf(values[i]) < SG_MAX_VALUE / SG_MAX_COLORS);
+    for (int i = 0; format.has_alpha && i < count; i++)
+        doubts += !(values[i * channels + format.colors] > 0);
+    return doubts > 0;
+}
+
+gboolean sg_samples_load(const void *pixels, SgFormat format, int count, float *values)
+{
+    const int channels = format.colors + format.has_alpha;
+    const SgFormat floats = {SG_SAMPLE_FLOAT, format.colors, format.has_alpha, format.is_linear};
+    gboolean has_missing = FALSE;
+
+    if (format.type == SG_SAMPLE_U8)
+        load(pixels, SG_SAMPLE_U8, count * channels, values);
+    else if (format.type == SG_SAMPLE_U16)
+        load(pixels, SG_SAMPLE_U16, count * channels, values);
+    else
+        load(pixels, format.type, count * channels, values);
+    if (!may_have_missing(values, format, count))
+        return FALSE;
+    for (float *pixel = values; pixel < values + (gsize)count * channels; pixel += channels) {
+        float unused[SG_MAX_COLORS];
+
+        if (sg_load_opponent(pixel, floats, unused))
+            continue;
+        for (int c = 0; c < format.colors; c++)
+            pixel[c] = NAN;
+        has_missing = TRUE;
+    }
+    return has_missing;
+}
+
+void sg_samples_store(const float *restrict values, SgSampleType type, int count,
+                      void *restrict samples)
+{
+    for (int i = 0; type == SG_SAMPLE_U8 && i < count; i++)
+        ((uint8_t *)samples)[i] = (uint8_t)sg_clamp(values[i] * UINT8_MAX + 0.5F, 0, UINT8_MAX);
+    for (int i = 0; type == SG_SAMPLE_U16 && i < count; i++)
+        ((uint16_t *)samples)[i] = (uint16_t)sg_clamp(values[i] * UINT16_MAX + 0.5F, 0, UINT16_MAX);
+    for (int i = 0; type == SG_SAMPLE_U32 && i < count; i++)
+        ((uint32_t *)samples)[i] = (uint32_t)((double)sg_clamp(values[i], 0, 1) * UINT32_MAX + 0.5);
+    for (int i = 0; type == SG_SAMPLE_HALF && i < count; i++)
+        ((SgHalf *)samples)[i] = (SgHalf)sg_clamp(values[i], -SG_MAX_HALF, SG_MAX_HALF);
+    for (int i = 0; type == SG_SAMPLE_FLOAT && i < count; i++)
+        ((float *)samples)[i] = values[i];
+    for (int i = 0; type == SG_SAMPLE_DOUBLE && i < count; i++)
+        ((double *)samples)[i] = values[i];
+}

@@ -1,0 +1,27 @@
+/* Rows of a frame's stored samples as floats, and back. */
+#pragma once
+
+#include "base/geometry.h"
+
+#include <glib.h>
+
+#define SG_ROW_CHUNK 512 /* pixels that fit on a thread's stack */
+
+/* A whole frame in memory. */
+typedef struct {
+    int width, height;
+    SgFormat format;
+    guint8 *pixels; /* rows without padding */
+} SgHeldFrame;
+
+static inline guint8 *sg_held_pixel(const SgHeldFrame *frame, int x, int y)
+{
+    return frame->pixels + ((gsize)y * frame->width + x) * sg_pixel_bytes(frame->format);
+}
+
+/* Gives `count` pixels with all their channels. The colours of a missing one are NaN. Returns
+ * whether there was one. */
+gboolean sg_samples_load(const void *pixels, SgFormat format, int count, float *values);
+
+/* Rounds `count` samples, and clips them to the type's range. NaN gives 0 in whole numbers. */
+void sg_samples_store(const float *values, SgSampleType type, int count, void *samples);

@@ -1,0 +1,11 @@
+/* Two ways to a first guess at where a frame lies. Both return FALSE if they have none. */
+#pragma once
+
+#include "engine/stack/align/homography.h"
+
+/* Tries every shift of up to a third of these tiny images. */
+gboolean sg_search_shift(SgImage reference, SgImage frame, SgGauge gauge, SgArena *arena,
+                         SgHomography *guess);
+
+/* Finds the same constellation of bright points in both, at any shift and turn. */
+gboolean sg_search_points(SgImage reference, SgImage frame, SgGauge gauge, SgHomography *guess);

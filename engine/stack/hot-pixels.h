@@ -1,0 +1,15 @@
+/* A hot pixel of another frame is left out like any difference. One of the reference would stay, so
+ * it is mended once a frame shows that it keeps to the sensor while the scene moves on. */
+#pragma once
+
+#include "engine/noise/profile.h"
+#include "engine/stack/align/aligner.h"
+#include "engine/stack/mean.h"
+
+typedef struct SgSpikes SgSpikes;
+
+/* The reference's bright specks, which may be stars as well. For g_free(). */
+SgSpikes *sg_spikes_find(const SgHeldFrame *reference, const SgProfile *noise, GError **error);
+
+void sg_spikes_mend(SgSpikes *spikes, const SgHeldFrame *frame, const SgAlignment *alignment,
+                    const SgMean *mean);

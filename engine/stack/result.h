@@ -1,0 +1,19 @@
+/* What lies behind an SgMerged. */
+#pragma once
+
+#include "engine/stack/mean.h"
+#include "engine/stack/stack.h"
+
+typedef struct {
+    SgMerged merged;
+    SgHeldFrame reference;
+    SgMean mean;
+    float differing;  /* see sg_mean_measure_noise() */
+    float *variances; /* those of merged.noise */
+} SgStackResult;
+
+/* With room for the reference's pixels, and with its layers set up. */
+SgStackResult *sg_stack_result_new(const SgStackJob *job, int reference, GError **error);
+
+/* A layer that reads from the frame. */
+SgLayer sg_held_frame_layer(const SgHeldFrame *frame);
