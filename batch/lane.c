@@ -40,7 +40,7 @@ SgLane *sg_lane_new(const SgSettings *settings, const char *device, guint64 batc
 {
     SgLane *lane = g_new0(SgLane, 1);
 
-    sg_settings_copy(&lane->settings, settings, SG_IN_BATCH);
+    sg_settings_copy(&lane->settings, settings, SG_IN_BATCH | SG_IN_RECONSTRUCT);
     sg_settings_set(&lane->settings, "device", device, NULL);
     lane->batch_pixels = batch_pixels;
     lane->ends = g_async_queue_new();
@@ -142,6 +142,20 @@ gboolean sg_lane_denoise(SgLane *lane, SgItem *item, const SgPicture *picture, G
 
     review_device(lane, item);
     return is_denoised;
+}
+
+const SgSettings *sg_lane_get_settings(const SgLane *lane)
+{
+    return &lane->settings;
+}
+
+gboolean sg_lane_reconstruct(SgLane *lane, SgItem *item, const SgSliceJob *job, SgSliceFacts *facts,
+                             GError **error)
+{
+    gboolean is_done = sg_reconstruct(get_device(lane), job, facts, error);
+
+    review_device(lane, item);
+    return is_done;
 }
 
 static gsize count_row_bytes(const SgLayer *layer)

@@ -17,7 +17,12 @@ SgDeviceStatus sg_lane_get_status(SgLane *lane);
 /* Tile by tile, from GIMP and back. Tells the item of the noise and of the device. */
 gboolean sg_lane_denoise(SgLane *lane, SgItem *item, const SgPicture *picture, GError **error);
 
-/* The same with a copy of the pixels, so that the main thread is free to load and export other
+/* For one page. Tells the item of the device. */
+gboolean sg_lane_reconstruct(SgLane *lane, SgItem *item, const SgSliceJob *job, SgSliceFacts *facts,
+                             GError **error);
+const SgSettings *sg_lane_get_settings(const SgLane *lane);
+
+/* Denoising with a copy of the pixels, so that the main thread is free to load and export other
  * pictures. The result has the same bits. */
 typedef struct SgCopy SgCopy;
 

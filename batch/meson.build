@@ -45,6 +45,7 @@ batch_dep = declare_dependency(
     'progress.c',
     'run.c',
     'serve.c',
+    'slices.c',
     'task.c',
   ),
   dependencies: batch_files_dep,

@@ -124,6 +124,8 @@ static gboolean compare(const SgPicture *picture, SgItem *item, const char *path
         sg_samples_hide_colors(sg_picture_get_base(picture)))
         g_ptr_array_add(losses,
                         g_strdup(_("The colors under its fully transparent pixels are not kept.")));
+    if (picture->facts.is_dicom)
+        g_ptr_array_add(losses, g_strdup(_("Of DICOM, only the pixels' values are kept.")));
     if (picture->facts.parts & written.parts & SG_PART_OTHER_PICTURES)
         sg_item_note(item,
                      _("The other pictures in the file are kept as they are, and not denoised."));
@@ -173,4 +175,15 @@ gboolean sg_output_write(SgPicture *picture, SgItem *item, int quality, const Sg
     for (guint i = 0; i < losses->len; i++)
         sg_item_note(item, "%s", (char *)losses->pdata[i]);
     return sg_claim_publish(claim, path, error);
+}
+
+gboolean sg_output_publish_tiff(const char *draft_path, guint64 source, const SgClaim *claim,
+                                GError **error)
+{
+    const SgFileFormat *tiff = sg_file_format_named("tiff");
+    const SgPicture picture = {draft_path, .facts.fingerprint = source};
+    g_autofree char *path = sg_claim_name_draft(claim, tiff->extensions[0]);
+
+    return assemble(&picture, tiff, draft_path, path, error) &&
+           sg_claim_publish(claim, path, error);
 }

@@ -12,3 +12,7 @@ gboolean sg_output_load_input(SgPicture *picture, SgItem *item, const SgClaim *c
  * item's notes, or in place a failure. A `quality` of 0 follows the source. */
 gboolean sg_output_write(SgPicture *picture, SgItem *item, int quality, const SgClaim *claim,
                          GError **error);
+
+/* For a finished TIFF in the claim's folder, which only lacks the mark that names `source`. */
+gboolean sg_output_publish_tiff(const char *draft_path, guint64 source, const SgClaim *claim,
+                                GError **error);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define TELL_INTERVAL_US 50000
+#define USUAL_SINOGRAM_PX 512
 
 typedef struct {
     SgChannel *channel;
@@ -48,7 +49,12 @@ static GVariant *await_message(const Job *job)
 static void follow_orders(Job *job, const SgSetup *setup)
 {
     const SgSettings *settings = &setup->settings;
-    g_autoptr(SgLane) lane = sg_lane_new(settings, settings->device, setup->pixels);
+    const guint64 weight = setup->plan.reconstructs
+                               ? sg_sinogram_weigh(USUAL_SINOGRAM_PX, USUAL_SINOGRAM_PX, settings) /
+                                         USUAL_SINOGRAM_PX / USUAL_SINOGRAM_PX +
+                                     1
+                               : 1;
+    g_autoptr(SgLane) lane = sg_lane_new(settings, settings->device, weight * setup->pixels);
     g_autoptr(SgProgress) progress = sg_progress_new(advance, job);
 
     /* A job that is alone loads its first file while the card starts. */
@@ -60,7 +66,9 @@ static void follow_orders(Job *job, const SgSetup *setup)
         g_autoptr(SgItem) item = sg_order_unpack(order);
         g_autoptr(SgTask) task = sg_task_begin(&setup->plan, item, settings, progress);
 
-        if (task && sg_task_denoise(task, lane))
+        if (task && setup->plan.reconstructs)
+            sg_task_reconstruct(task, lane);
+        else if (task && sg_task_denoise(task, lane))
             sg_task_export(task, setup->export_quality);
         /* Before the next call of GIMP, which ends the plug-in if GIMP has been killed. */
         tell(job, SG_MESSAGE_RESULT, sg_result_pack(item));

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "batch/output.h"
 #include "batch/picture/likeness.h"
+#include "batch/slices.h"
 #include "batch/work/existing.h"
 
 static gboolean dooms_the_rest(const GError *error)
@@ -48,9 +49,11 @@ SgTask *sg_task_begin(const SgBatchPlan *plan, SgItem *item, const SgSettings *s
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY))
         return NULL;
     sg_progress_begin_step(progress, item, SG_STEP_LOAD);
-    gboolean is_loaded = task->claim && is_to_be_written(task, plan, settings) &&
-                         sg_claim_check_space(task->claim, &error) &&
-                         sg_output_load_input(&task->picture, item, task->claim, &error);
+    gboolean is_loaded =
+        task->claim && is_to_be_written(task, plan, settings) &&
+        sg_claim_check_space(task->claim, &error) &&
+        (plan->reconstructs ? sg_slices_load_sinograms(&task->picture, item, task->claim, &error)
+                            : sg_output_load_input(&task->picture, item, task->claim, &error));
     return end_step(task, error) && is_loaded ? g_steal_pointer(&task) : NULL;
 }
 
@@ -79,6 +82,12 @@ gboolean sg_task_collect(SgTask *task, SgLane *lane)
     return end_step(task, error);
 }
 
+static void succeed(const SgTask *task)
+{
+    task->item->outcome = SG_OUTCOME_DENOISED;
+    task->item->seconds = (double)(g_get_monotonic_time() - task->start_us) / G_USEC_PER_SEC;
+}
+
 void sg_task_export(SgTask *task, int quality)
 {
     g_autoptr(GError) error = NULL;
@@ -87,9 +96,17 @@ void sg_task_export(SgTask *task, int quality)
     sg_progress_begin_step(task->progress, item, SG_STEP_EXPORT);
     gboolean has_result = !task->copy || sg_copy_store(task->copy, &error);
     g_clear_pointer(&task->copy, sg_copy_free);
-    if (has_result && sg_output_write(&task->picture, item, quality, task->claim, &error)) {
-        item->outcome = SG_OUTCOME_DENOISED;
-        item->seconds = (double)(g_get_monotonic_time() - task->start_us) / G_USEC_PER_SEC;
-    }
+    if (has_result && sg_output_write(&task->picture, item, quality, task->claim, &error))
+        succeed(task);
+    end_step(task, error);
+}
+
+void sg_task_reconstruct(SgTask *task, SgLane *lane)
+{
+    g_autoptr(GError) error = NULL;
+
+    sg_progress_begin_step(task->progress, task->item, SG_STEP_DENOISE);
+    if (sg_slices_write(lane, task->item, &task->picture, task->claim, &error))
+        succeed(task);
     end_step(task, error);
 }

@@ -27,3 +27,6 @@ gboolean sg_task_collect(SgTask *task, SgLane *lane);
 
 /* Settles the item in any case. */
 void sg_task_export(SgTask *task, int quality);
+
+/* In the place of both steps, if the plan `reconstructs`. */
+void sg_task_reconstruct(SgTask *task, SgLane *lane);

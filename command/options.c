@@ -55,6 +55,8 @@ static void add_own_options(GOptionGroup *group, SgOptions *options, Given *give
     const GOptionEntry entries[] = {
         {"recursive", 'r', 0, G_OPTION_ARG_NONE, &options->request.is_recursive,
          _("Also denoise the pictures in folders inside folders"), NULL},
+        {"reconstruct", 0, 0, G_OPTION_ARG_NONE, &options->request.reconstructs,
+         _("Take the inputs for CT sinograms, and write their slices"), NULL},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &given->format,
          describe(given, _("The file format to write"), formats), _("NAME")},
         {"export-quality", 0, 0, G_OPTION_ARG_FILENAME, &given->export_quality,
@@ -106,7 +108,8 @@ static void add_settings(GOptionGroup *group, Given *given)
                                   [SG_SETTING_FILE] = _("FILE")};
 
     g_ptr_array_set_size(given->setting_texts, (int)sg_setting_count);
-    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_BATCH));) {
+    for (const SgSetting *setting = NULL;
+         (setting = sg_setting_next(setting, SG_IN_BATCH | SG_IN_RECONSTRUCT));) {
         gsize i = setting - sg_setting_table;
         const GOptionEntry entries[] = {
             {setting->name, 0, 0, G_OPTION_ARG_FILENAME, &given->setting_texts->pdata[i],
@@ -150,6 +153,24 @@ static gboolean read_settings(SgSettings *settings, const Given *given, GError *
             g_clear_pointer(&settings->profile_data, g_free);
         if (text && !sg_settings_set(settings, name, text, error))
             return FALSE;
+    }
+    return TRUE;
+}
+
+/* Rather than let an option pass that would do nothing. */
+static gboolean check_scopes(const SgRequest *request, const Given *given, GError **error)
+{
+    for (gsize i = 0; i < sg_setting_count; i++) {
+        const SgSetting *setting = &sg_setting_table[i];
+
+        if (!given->setting_texts->pdata[i] || g_str_equal(setting->name, "suffix") ||
+            setting->scope & (request->reconstructs ? SG_IN_RECONSTRUCT : SG_IN_BATCH))
+            continue;
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    request->reconstructs ? _("--%s does not go with --reconstruct.")
+                                          : _("--%s needs --reconstruct."),
+                    setting->name);
+        return FALSE;
     }
     return TRUE;
 }
@@ -244,6 +265,7 @@ gboolean sg_options_parse(SgOptions *options, GStrv *words, GError **error)
                sg_device_check_name(request->settings.device, error);
     return options->shows_version || options->lists_devices ||
            (read_settings(&request->settings, &given, error) &&
+            check_scopes(request, &given, error) &&
             sg_request_set_format(request, given.format, error) &&
             read_numbers(options, &given, error) && read_paths(request, given.paths, error) &&
             read_existing(request, given.existing, error) && sg_request_check(request, error));

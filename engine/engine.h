@@ -2,6 +2,7 @@
  * a device with sg_device_new(), and hand both to sg_denoise(). */
 #pragma once
 
+#include "engine/ct/reconstruct.h"
 #include "engine/files/preset.h"
 #include "engine/files/profile-file.h"
 #include "engine/noise/profile.h"

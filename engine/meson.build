@@ -1,4 +1,11 @@
 engine_sources = files(
+  'ct/axis.c',
+  'ct/card-check.c',
+  'ct/dose.c',
+  'ct/reconstruct.c',
+  'ct/rings.c',
+  'ct/scan.c',
+  'ct/sinogram.c',
   'ct/solver.c',
   'files/key-file.c',
   'files/preset.c',

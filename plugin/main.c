@@ -3,6 +3,7 @@
 #include "gimp/names.h"
 #include "plugin/batch.h"
 #include "plugin/filter.h"
+#include "plugin/reconstruct.h"
 
 #define SG_TYPE_PLUG_IN (sg_plug_in_get_type())
 G_DECLARE_FINAL_TYPE(SgPlugIn, sg_plug_in, SG, PLUG_IN, GimpPlugIn)
@@ -13,16 +14,31 @@ struct _SgPlugIn {
 
 G_DEFINE_FINAL_TYPE(SgPlugIn, sg_plug_in, GIMP_TYPE_PLUG_IN)
 
+static const struct {
+    const char *name;
+    GimpProcedure *(*create)(GimpPlugIn *plug_in);
+} procedures[] = {
+    {SG_FILTER_NAME, sg_filter_new},
+    {SG_BATCH_NAME, sg_batch_procedure_new},
+    {SG_RECONSTRUCT_NAME, sg_reconstruct_procedure_new},
+};
+
 static GList *query_procedures(G_GNUC_UNUSED GimpPlugIn *plug_in)
 {
-    return g_list_append(g_list_append(NULL, g_strdup(SG_FILTER_NAME)), g_strdup(SG_BATCH_NAME));
+    GList *names = NULL;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(procedures); i++)
+        names = g_list_append(names, g_strdup(procedures[i].name));
+    return names;
 }
 
 static GimpProcedure *create_procedure(GimpPlugIn *plug_in, const char *name)
 {
-    if (g_str_equal(name, SG_BATCH_NAME))
-        return sg_batch_procedure_new(plug_in);
-    return g_str_equal(name, SG_FILTER_NAME) ? sg_filter_new(plug_in) : NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(procedures); i++) {
+        if (g_str_equal(name, procedures[i].name))
+            return procedures[i].create(plug_in);
+    }
+    return NULL;
 }
 
 static void sg_plug_in_class_init(SgPlugInClass *class)

@@ -3,6 +3,7 @@ plug_in = executable(
   'batch.c',
   'filter.c',
   'main.c',
+  'reconstruct.c',
   gimp_sources,
   ui_sources,
   program_resources,

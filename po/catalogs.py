@@ -34,6 +34,8 @@ NOT_IN_DIALOGS = {
     "filter canvas controls": {"Noise pro_file"},
     "batch": {"Keep _editable", "New _layer", "_Stop", "_Close"},
 }
+SLICE_LABELS = {"_Arc", "A_xis", "_Values", "_Iterations", "Su_bsets"}
+SLICE_DIALOG = SLICE_LABELS | {"_Method", "L_uminance noise", "_Quality"}
 KEYWORDS = ["_", "N_", "C_:1c,2", "NC_:1c,2", "g_dngettext:2,3"]
 
 
@@ -86,15 +88,18 @@ def mnemonic_of(label: str) -> str:
     return found[1].lower() if found else ""
 
 
-def check_mnemonics(translations: gettext.NullTranslations, dialog: str) -> bool:
-    """Two labels of a dialog may share a mnemonic only if they do in English."""
+def find_labels(dialog: str) -> set[str]:
     sources = [file for folder in dialog.split() for file in TOP.glob(f"ui/{folder}/*.c")]
     sources += [TOP / "engine/settings/settings.c"]
     text = "".join(file.read_text("utf-8") for file in sources)
-    labels = sorted(set(re.findall(r'_\("([^"]*_[^"]*)"\)', text)) - NOT_IN_DIALOGS[dialog])
+    return set(re.findall(r'_\("([^"]*_[^"]*)"\)', text)) - NOT_IN_DIALOGS[dialog] - SLICE_LABELS
+
+
+def check_mnemonics(translations: gettext.NullTranslations, labels: set[str]) -> bool:
+    """Two labels of a dialog may share a mnemonic only if they do in English."""
     clashes = [
         pair
-        for pair in itertools.combinations(labels, 2)
+        for pair in itertools.combinations(sorted(labels), 2)
         if len({mnemonic_of(label) for label in pair}) == 2
         and len({mnemonic_of(translations.gettext(label)) for label in pair}) == 1
     ]
@@ -112,7 +117,8 @@ def check(language: str) -> bool:
         with compiled.open("rb") as stream:
             translations = gettext.GNUTranslations(stream)
     return run("msgcmp", "--no-fuzzy-matching", catalog, TEMPLATE) and all(
-        check_mnemonics(translations, dialog) for dialog in NOT_IN_DIALOGS
+        check_mnemonics(translations, labels)
+        for labels in [*map(find_labels, NOT_IN_DIALOGS), SLICE_DIALOG]
     )
 
 

@@ -19,6 +19,7 @@ struct SgBackend {
     char *name;
     char *details; /* for a report on the card; may be NULL */
     gboolean is_gpu;
+    gboolean has_solved;  /* a scan, and rightly */
     gboolean joins_steps; /* see SgSweepArgs */
     const SgNetworkFormat *network_format;
     int tile_px;        /* the side that it is efficient at */

@@ -24,6 +24,8 @@ ui_sources = files(
   'controls/preset-row.c',
   'controls/profile-row.c',
   'controls/settings.c',
+  'ct/dialog.c',
+  'ct/worker.c',
   'editor/editor.c',
   'editor/viewport.c',
   'filter/dialog.c',

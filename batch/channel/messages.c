@@ -1,31 +1,33 @@
 #include "batch/channel/messages.h"
 
 /* Paths, which settings can hold too, travel as bytes, since they need not be UTF-8. */
-#define SETUP_FORMAT "(bbx^aayitib)"
+#define SETUP_FORMAT "(bbbx^aayitib)"
 #define ORDER_FORMAT "(^ay^aysbb)"
-#define RESULT_FORMAT "(ims^asdddmsmsmsbb)"
+#define RESULT_FORMAT "(ims^asddddmsmsmsbb)"
 
 GVariant *sg_setup_pack(const SgSetup *setup)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    for (const SgSetting *setting = NULL; (setting = sg_setting_next(setting, SG_IN_BATCH));) {
+    for (const SgSetting *setting = NULL;
+         (setting = sg_setting_next(setting, SG_IN_BATCH | SG_IN_RECONSTRUCT));) {
         g_autofree char *text = sg_settings_get(&setup->settings, setting);
         g_strv_builder_add_many(builder, setting->name, text, NULL);
     }
     g_auto(GStrv) pairs = g_strv_builder_end(builder);
-    return g_variant_new(SETUP_FORMAT, setup->plan.replaces, setup->plan.has_one_output,
-                         setup->plan.resumes_from_us, pairs, setup->export_quality, setup->pixels,
-                         setup->threads, setup->shares_device);
+    return g_variant_new(SETUP_FORMAT, setup->plan.replaces, setup->plan.reconstructs,
+                         setup->plan.has_one_output, setup->plan.resumes_from_us, pairs,
+                         setup->export_quality, setup->pixels, setup->threads,
+                         setup->shares_device);
 }
 
 gboolean sg_setup_unpack(SgSetup *setup, GVariant *data, GError **error)
 {
     g_auto(GStrv) pairs = NULL;
 
-    g_variant_get(data, SETUP_FORMAT, &setup->plan.replaces, &setup->plan.has_one_output,
-                  &setup->plan.resumes_from_us, &pairs, &setup->export_quality, &setup->pixels,
-                  &setup->threads, &setup->shares_device);
+    g_variant_get(data, SETUP_FORMAT, &setup->plan.replaces, &setup->plan.reconstructs,
+                  &setup->plan.has_one_output, &setup->plan.resumes_from_us, &pairs,
+                  &setup->export_quality, &setup->pixels, &setup->threads, &setup->shares_device);
     for (char **pair = pairs; *pair; pair += 2) {
         if (!sg_settings_set(&setup->settings, pair[0], pair[1], error))
             return FALSE;
@@ -57,8 +59,8 @@ GVariant *sg_result_pack(const SgItem *item)
     g_ptr_array_extend(notes, item->notes, NULL, NULL);
     g_ptr_array_add(notes, NULL);
     return g_variant_new(RESULT_FORMAT, item->outcome, item->reason, notes->pdata,
-                         item->luminance_noise, item->color_noise, item->seconds, item->device_id,
-                         item->device.name, item->device.note, item->device.warn,
+                         item->luminance_noise, item->color_noise, item->center, item->seconds,
+                         item->device_id, item->device.name, item->device.note, item->device.warn,
                          item->dooms_the_rest);
 }
 
@@ -68,8 +70,8 @@ void sg_result_unpack(SgItem *item, GVariant *data)
     g_autofree char *id = NULL, *name = NULL, *note = NULL;
 
     g_variant_get(data, RESULT_FORMAT, &item->outcome, &item->reason, &notes,
-                  &item->luminance_noise, &item->color_noise, &item->seconds, &id, &name, &note,
-                  &item->device.warn, &item->dooms_the_rest);
+                  &item->luminance_noise, &item->color_noise, &item->center, &item->seconds, &id,
+                  &name, &note, &item->device.warn, &item->dooms_the_rest);
     for (char **text = notes; *text; text++)
         sg_item_note(item, "%s", *text);
     item->device_id = g_intern_string(id);

@@ -1,6 +1,7 @@
 #include "batch/formats/container.h"
 
 #include "base/i18n.h"
+#include "batch/formats/bytes/dicom.h"
 
 const SgContainer *sg_container_of(const SgFileFormat *format)
 {
@@ -23,7 +24,9 @@ void sg_container_append_mark(const SgAssembly *assembly, SgWriter *writer)
 
 void sg_inspect_reader(SgReader *reader, gboolean decodes, SgFileFacts *facts)
 {
-    *facts = (SgFileFacts){.format = sg_file_format_of_content(reader), .picture_count = 1};
+    *facts = (SgFileFacts){.format = sg_file_format_of_content(reader),
+                           .is_dicom = sg_is_dicom(reader),
+                           .picture_count = 1};
     if (reader->size == 0)
         sg_reader_refuse(reader, _("The file is empty."));
     else if (facts->format)

@@ -56,6 +56,7 @@ typedef struct {
 
 typedef struct {
     const SgFileFormat *format; /* by content; NULL for any other, of which nothing is known */
+    gboolean is_dicom;          /* which counts as any other, until it is loaded as a TIFF */
     guint64 width, height;      /* of its largest picture */
     int picture_count;          /* pages, slices or layers */
     int bits;                   /* of a sample */

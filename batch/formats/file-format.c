@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "base/layer.h"
+#include "batch/formats/bytes/dicom.h"
 
 #include <string.h>
 
@@ -74,6 +75,10 @@ static gpointer compile_signatures(G_GNUC_UNUSED gpointer user_data)
 const SgFileFormat *sg_file_format_of_content(SgReader *reader)
 {
     static GOnce once = G_ONCE_INIT;
+
+    if (sg_is_dicom(reader))
+        return NULL;
+
     GRegex **signatures = (GRegex **)g_once(&once, compile_signatures, NULL);
     SgExtent start = {0, MIN(reader->size, SIGNATURE_BYTES)};
     gsize length = 0;
@@ -106,11 +111,17 @@ static gboolean has_extension(const char *path, const char *const *extensions)
 gboolean sg_file_is_other_picture(const char *path)
 {
     static const char *const extensions[] = {
-        ".apng", ".avifs", ".dcm",   ".dds", ".dib",  ".dpx", ".fit", ".fits", ".fts",
-        ".gif",  ".hdr",   ".heics", ".j2c", ".j2k",  ".jp2", ".jpf", ".jps",  ".jpx",
-        ".jxr",  ".kra",   ".mpo",   ".ora", ".pam",  ".pbm", ".pcx", ".pfm",  ".psb",
-        ".psd",  ".qoi",   ".sgi",   ".tga", ".xisf", NULL,
+        ".apng", ".avifs", ".dds",   ".dib", ".dpx", ".fit", ".fits", ".fts",
+        ".gif",  ".hdr",   ".heics", ".j2c", ".j2k", ".jp2", ".jpf",  ".jps",
+        ".jpx",  ".jxr",   ".kra",   ".mpo", ".ora", ".pam", ".pbm",  ".pcx",
+        ".pfm",  ".psb",   ".psd",   ".qoi", ".sgi", ".tga", ".xisf", NULL,
     };
+    return has_extension(path, extensions);
+}
+
+gboolean sg_file_is_named_dicom(const char *path)
+{
+    static const char *const extensions[] = {".dcm", ".dicom", ".ima", NULL};
     return has_extension(path, extensions);
 }
 

@@ -54,6 +54,8 @@ const char *sg_file_extension(const char *path);
 /* Whether the extension is that of a picture's format that is none of ours, and not raw. */
 gboolean sg_file_is_other_picture(const char *path);
 
+gboolean sg_file_is_named_dicom(const char *path);
+
 /* Whether the extension is that of a camera's raw file, many of which pass for TIFF. */
 gboolean sg_file_is_raw(const char *path);
 const char *sg_file_explain_raw(void);

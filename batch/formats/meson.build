@@ -1,10 +1,12 @@
 format_sources = files(
   'bmp.c',
   'bytes/box.c',
+  'bytes/dicom.c',
   'bytes/heif-items.c',
   'bytes/jpeg-check.c',
   'bytes/jpeg-segments.c',
   'bytes/mark.c',
+  'bytes/plain-tiff.c',
   'bytes/reader.c',
   'bytes/tiff-directory.c',
   'bytes/unpacking.c',

@@ -24,13 +24,6 @@ enum {
     SG_TIFF_SENSOR = 32803,
 };
 
-enum {
-    SG_TIFF_UNSIGNED = 1,
-    SG_TIFF_SIGNED = 2,
-    SG_TIFF_FLOAT = 3,
-    SG_TIFF_UNTYPED = 4,
-};
-
 typedef struct {
     guint64 directory;
     guint64 width, height;

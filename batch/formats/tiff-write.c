@@ -11,9 +11,6 @@
 #define MAX_FILLER_BYTES 3 /* between strips; a value that short lies in its entry */
 
 enum {
-    TYPE_SHORT = 3,
-    TYPE_LONG = 4,
-    TYPE_LONG_8 = 16,
     PREDICTOR_DIFFERENCE = 2,
     EXTRA_UNASSOCIATED = 2,
 };
@@ -101,11 +98,7 @@ static void put_entry(const Output *output, const Entry *entry)
         return;
     }
     sg_writer_put_number(writer, change->tag, 2);
-    sg_writer_put_number(writer,
-                         change->value_bytes == 2   ? TYPE_SHORT
-                         : change->value_bytes == 4 ? TYPE_LONG
-                                                    : TYPE_LONG_8,
-                         2);
+    sg_writer_put_number(writer, sg_tiff_type_of(change->value_bytes), 2);
     sg_writer_put_number(writer, change->count, word_bytes);
     if (entry->offset != 0) {
         sg_writer_put_number(writer, entry->offset, word_bytes);

@@ -1,6 +1,7 @@
 #include "batch/picture/load.h"
 
 #include "base/i18n.h"
+#include "batch/formats/bytes/dicom.h"
 #include "batch/picture/libtiff.h"
 
 #include <glib/gstdio.h>
@@ -66,6 +67,25 @@ static gboolean open_stand_in(SgPicture *picture, gboolean keeps_numbers, const 
         !open_image(picture, path, error))
         return FALSE;
     g_unlink(path);
+    return TRUE;
+}
+
+/* From here on the picture is that TIFF, but for the fingerprint that its output is marked with. */
+static gboolean convert_dicom(SgPicture *picture, const SgClaim *claim, GError **error)
+{
+    const guint64 fingerprint = picture->facts.fingerprint;
+    g_auto(SgReader) source;
+    g_auto(SgWriter) writer;
+
+    sg_reader_open(&source, picture->path);
+    picture->path = picture->converted_path = sg_claim_name_draft(claim, ".tif");
+    sg_writer_create(&writer, picture->path);
+    sg_dicom_write_tiff(&source, &writer);
+    if (!sg_reader_check(&source, error) || !sg_writer_finish(&writer, error) ||
+        !sg_inspect(picture->path, FALSE, &picture->facts, error))
+        return FALSE;
+    picture->facts.fingerprint = fingerprint;
+    picture->facts.is_dicom = TRUE;
     return TRUE;
 }
 
@@ -147,6 +167,8 @@ static void correct_samples(SgPicture *picture, const SgFileFormat *destination)
 gboolean sg_picture_load(SgPicture *picture, const SgFileFormat *destination, const SgClaim *claim,
                          GError **error)
 {
+    if (picture->facts.is_dicom && !convert_dicom(picture, claim, error))
+        return FALSE;
     if (picture->facts.needs_stand_in
             ? !open_stand_in(picture, sg_picture_is_rewritten(picture, destination), claim, error)
             : !open_image(picture, picture->path, error))
@@ -176,4 +198,5 @@ void sg_picture_clear(SgPicture *picture)
     g_clear_pointer(&picture->spare_channels, g_ptr_array_unref);
     g_clear_pointer(&picture->layers, g_ptr_array_unref);
     g_clear_pointer(&picture->image, gimp_image_delete);
+    g_clear_pointer(&picture->converted_path, g_free);
 }

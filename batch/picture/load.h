@@ -14,6 +14,7 @@ typedef struct {
     /* With SG_ALPHA_SPARE, for each layer what sg_samples_split_alpha() gave. */
     GPtrArray *spare_channels;
     GimpChannel *selection; /* holds an XCF's, if that is to be written again */
+    char *converted_path;   /* what `path` becomes for DICOM: a TIFF in the claim's folder */
 } SgPicture;
 
 /* Reads the first three fields. Fails unless GIMP got the whole picture. `destination` is the

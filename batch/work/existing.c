@@ -40,10 +40,18 @@ static SgVerdict replace(SgItem *item)
     return SG_VERDICT_WRITE;
 }
 
+guint64 sg_existing_mark_sinogram(guint64 fingerprint)
+{
+    return ~fingerprint;
+}
+
 static SgVerdict judge_in_place(const SgBatchPlan *plan, SgItem *item)
 {
     SgFileFacts facts;
 
+    if (plan->reconstructs)
+        return settle(item, SG_OUTCOME_FAILED,
+                      _("Its slice would overwrite it. Choose another output."));
     if (sg_inspect(item->input, FALSE, &facts, NULL) && sg_facts_are_as_marked(&facts))
         return settle(item, SG_OUTCOME_SKIPPED,
                       _("It is denoised already. To denoise it again, write it to another file."));
@@ -65,7 +73,10 @@ static SgVerdict judge_other_file(const SgBatchPlan *plan, SgItem *item)
         return settle(item, SG_OUTCOME_FAILED, error->message);
     gboolean is_picture = sg_inspect(item->output, FALSE, &output, NULL) && output.format;
     gboolean is_marked = is_picture && output.mark.own != 0;
-    gboolean is_ours = is_marked && output.mark.source == input.fingerprint;
+    gboolean is_ours =
+        is_marked &&
+        output.mark.source ==
+            (plan->reconstructs ? sg_existing_mark_sinogram(input.fingerprint) : input.fingerprint);
 
     if (plan->replaces && is_ours && sg_resume_covers(plan, item->output))
         return settle(item, SG_OUTCOME_SKIPPED,
@@ -73,7 +84,8 @@ static SgVerdict judge_other_file(const SgBatchPlan *plan, SgItem *item)
     if (plan->replaces)
         return is_ours || !item->output_is_input ? replace(item) : refuse(item);
     if (!is_ours)
-        return is_picture && !is_marked && output.fingerprint != input.fingerprint
+        return is_picture && !is_marked && !plan->reconstructs &&
+                       output.fingerprint != input.fingerprint
                    ? SG_VERDICT_UNMARKED
                    : refuse(item);
     if (!plan->has_one_output)

@@ -18,3 +18,7 @@ gboolean sg_existing_screen(const SgBatchPlan *plan, SgItem *item);
 
 /* After SG_VERDICT_UNMARKED, with what loading both files has shown. */
 void sg_existing_settle_unmarked(SgItem *item, gboolean looks_denoised);
+
+/* What a slice's mark has as its source, so that a denoised sinogram does not pass for the slice.
+ */
+guint64 sg_existing_mark_sinogram(guint64 fingerprint);

@@ -36,6 +36,7 @@ struct SgItem {
     GPtrArray *notes;    /* what its output lacks, or has otherwise than the input */
     GPtrArray *warnings; /* GIMP's, which only the command hears */
     double luminance_noise, color_noise, seconds;
+    double center;         /* above 0 if it was reconstructed: the axis of its middle page */
     const char *device_id; /* interned; NULL unless a device has worked on it */
     SgDeviceStatus device;
     gboolean dooms_the_rest;

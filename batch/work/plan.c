@@ -2,6 +2,7 @@
 
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
+#include "batch/formats/bytes/dicom.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -57,6 +58,19 @@ static const SgFileFormat *format_by_name(const char *path)
     return sg_file_format_of_content(&reader);
 }
 
+/* Scanners give such files any name, and list them in one that has no picture. */
+static gboolean holds_dicom(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_ascii_strcasecmp(name, "DICOMDIR") == 0)
+        return FALSE;
+
+    g_auto(SgReader) reader;
+    sg_reader_open(&reader, path);
+    return sg_is_dicom(&reader);
+}
+
 /* A link stays, and the file that it leads to is written. */
 static void set_output(SgItem *item, const char *path)
 {
@@ -80,18 +94,23 @@ static void add_file(Scan *scan, const char *path, const char *output_folder)
 {
     SgItem *item = add_item(scan->items, path);
     const SgFileFormat *format = format_by_name(path);
-    if (!format) {
+    const gboolean is_named_dicom = sg_file_is_named_dicom(path);
+    if (!format && !is_named_dicom && !holds_dicom(path)) {
         settle_unread(item);
         return;
     }
 
-    const char *suffix = scan->request->settings.suffix, *extension = sg_file_extension(path);
+    const char *suffix = scan->request->settings.suffix;
+    /* What follows the last dot of a DICOM file's name may be all that tells it from the next. */
+    const char *extension = format || is_named_dicom ? sg_file_extension(path) : "";
     g_autofree char *stem = g_path_get_basename(path), *folder = g_path_get_dirname(path);
     stem[strlen(stem) - strlen(extension)] = '\0';
     item->may_be_output =
         suffix && *suffix &&
         (g_str_has_suffix(stem, suffix) || sg_paths_are_one_file(folder, output_folder));
-    item->output_format = scan->request->format ? scan->request->format : format;
+    item->output_format = scan->request->format                    ? scan->request->format
+                          : format && !scan->request->reconstructs ? format
+                                                                   : sg_file_format_named("tiff");
     if (item->output_format != format)
         extension = item->output_format->extensions[0];
 
@@ -310,7 +329,7 @@ static gboolean check_depths(const SgBatchPlan *plan, const SgRequest *request, 
     for (guint i = 0; i < plan->items->len; i++) {
         const SgItem *item = plan->items->pdata[i];
         if (item->outcome == SG_OUTCOME_NOT_TRIED &&
-            !sg_check_depth(item->output_format, (int)request->settings.depth, error))
+            !sg_request_check_format(request, item->output_format, error))
             return FALSE;
     }
     return TRUE;
@@ -319,7 +338,7 @@ static gboolean check_depths(const SgBatchPlan *plan, const SgRequest *request, 
 gboolean sg_batch_plan_init(SgBatchPlan *plan, const SgRequest *request, GError **error)
 {
     *plan = (SgBatchPlan){g_ptr_array_new_with_free_func((GDestroyNotify)sg_item_free),
-                          .replaces = request->replaces};
+                          .replaces = request->replaces, .reconstructs = request->reconstructs};
     if (!sg_request_check(request, error))
         return FALSE;
 

@@ -7,6 +7,7 @@
 typedef struct {
     GPtrArray *items; /* those that are not settled yet are the work */
     gboolean replaces;
+    gboolean reconstructs;
     gboolean has_one_output; /* which was named */
     gint64 resumes_from_us;  /* see resume.h */
 } SgBatchPlan;

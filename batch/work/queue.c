@@ -99,6 +99,7 @@ SgQueue *sg_queue_new(const SgRequest *request, const SgWatcher *watcher, SgRepo
     if (!sg_batch_plan_init(plan, request, error))
         return NULL;
     report->items = g_ptr_array_ref(plan->items);
+    report->reconstructs = request->reconstructs;
     if (!check_any_picture(report, request->is_recursive, error))
         return NULL;
     plan->resumes_from_us = sg_resume_find(plan, request);

@@ -36,6 +36,12 @@ const char *sg_report_name_outcome(SgOutcome outcome)
     return _(outcomes[outcome].label);
 }
 
+static const char *label_of(const SgReport *report, SgOutcome outcome)
+{
+    return report->reconstructs && outcome == SG_OUTCOME_DENOISED ? _("Reconstructed")
+                                                                  : sg_report_name_outcome(outcome);
+}
+
 guint sg_report_count(const SgReport *report, SgOutcome outcome)
 {
     guint count = 0;
@@ -110,7 +116,7 @@ static void append_groups(GString *text, const SgReport *report, SgOutcome outco
     }
     for (guint i = 0; i < messages->len; i++) {
         const char *message = messages->pdata[i];
-        g_string_append_printf(text, "%s: %s\n", _(outcomes[outcome].label), message);
+        g_string_append_printf(text, "%s: %s\n", label_of(report, outcome), message);
         append_names(text, g_hash_table_lookup(items, message),
                      outcome == SG_OUTCOME_FAILED ? G_MAXUINT : MAX_NAMES);
     }
@@ -141,7 +147,9 @@ static void append_figures(GString *text, const SgReport *report)
         g_string_append_printf(text, "        %s\n", report->device.note);
     if (report->job_count > 1)
         g_string_append_printf(text, _("Jobs:   %u\n"), report->job_count);
-    if (report->items->len == 1 && first->outcome == SG_OUTCOME_DENOISED)
+    if (report->items->len == 1 && first->outcome == SG_OUTCOME_DENOISED && report->reconstructs)
+        g_string_append_printf(text, _("Axis:   column %.2f\n"), first->center);
+    else if (report->items->len == 1 && first->outcome == SG_OUTCOME_DENOISED)
         g_string_append_printf(text, _("Noise:  luminance %.2f, color %.2f (of 255)\n"),
                                first->luminance_noise, first->color_noise);
     g_string_append_printf(text, _("Time:   %.2f s\n"), report->seconds);
@@ -154,8 +162,8 @@ char *sg_report_tell_counts(const SgReport *report)
     for (int outcome = 0; outcome < SG_OUTCOME_COUNT; outcome++) {
         guint count = sg_report_count(report, outcome);
         if (count > 0 || outcome != SG_OUTCOME_NOT_TRIED)
-            g_string_append_printf(text, "%s%s: %u.", outcome ? " " : "",
-                                   _(outcomes[outcome].label), count);
+            g_string_append_printf(text, "%s%s: %u.", outcome ? " " : "", label_of(report, outcome),
+                                   count);
     }
     return g_string_free(text, FALSE);
 }
@@ -236,8 +244,12 @@ GVariant *sg_report_item_to_variant(const SgItem *item)
     add(&builder, "reason", text_new(item->reason));
     add(&builder, "notes", list_new(item->notes));
     if (item->outcome == SG_OUTCOME_DENOISED) {
-        add(&builder, "luminance-noise", g_variant_new_double(item->luminance_noise));
-        add(&builder, "color-noise", g_variant_new_double(item->color_noise));
+        if (item->center > 0) {
+            add(&builder, "center", g_variant_new_double(item->center));
+        } else {
+            add(&builder, "luminance-noise", g_variant_new_double(item->luminance_noise));
+            add(&builder, "color-noise", g_variant_new_double(item->color_noise));
+        }
         add(&builder, "seconds", g_variant_new_double(item->seconds));
         add(&builder, "device", text_new(item->device_id));
     }

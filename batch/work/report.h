@@ -8,6 +8,7 @@ typedef struct {
     SgDeviceStatus device; /* of the last file, with the last fault; no name if none was needed */
     guint job_count;       /* the GIMPs that the command started at once */
     double seconds;
+    gboolean reconstructs;
 } SgReport;
 
 void sg_report_clear(SgReport *report);

@@ -9,6 +9,7 @@
 
 /* Those that Windows and memory cards refuse in a name. */
 #define FORBIDDEN_IN_NAMES "/\\:*?\"<>|"
+#define SLICE_BITS 32
 
 void sg_request_init(SgRequest *request)
 {
@@ -86,6 +87,17 @@ gboolean sg_check_depth(const SgFileFormat *format, int depth, GError **error)
     return FALSE;
 }
 
+gboolean sg_request_check_format(const SgRequest *request, const SgFileFormat *format,
+                                 GError **error)
+{
+    if (!request->reconstructs)
+        return sg_check_depth(format, (int)request->settings.depth, error);
+    if (sg_check_depth(format, SLICE_BITS, error))
+        return TRUE;
+    g_prefix_error_literal(error, _("A slice needs floating point. "));
+    return FALSE;
+}
+
 static gboolean check_depth(const SgRequest *request, GError **error)
 {
     double depth = request->settings.depth;
@@ -93,7 +105,7 @@ static gboolean check_depth(const SgRequest *request, GError **error)
 
     if (depth != 0 && depth != 8 && depth != 16 && depth != 32)
         return sg_refuse_value("depth", text, "0, 8, 16, 32", error);
-    return !request->format || sg_check_depth(request->format, (int)depth, error);
+    return !request->format || sg_request_check_format(request, request->format, error);
 }
 
 static gboolean check_suffix(const SgRequest *request, GError **error)

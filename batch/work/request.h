@@ -11,6 +11,7 @@ typedef struct {
     const SgFileFormat *format; /* NULL keeps each file's own */
     int export_quality;         /* 0 follows the source */
     gboolean replaces;
+    gboolean reconstructs; /* the inputs are sinograms, and the outputs their slices */
     SgSettings settings;
 } SgRequest;
 
@@ -28,6 +29,10 @@ gboolean sg_request_names_one_output(const SgRequest *request);
 
 /* Checks all that does not depend on which files the inputs hold. */
 gboolean sg_request_check(const SgRequest *request, GError **error);
+
+/* Fails if the format cannot hold what the request makes. */
+gboolean sg_request_check_format(const SgRequest *request, const SgFileFormat *format,
+                                 GError **error);
 
 /* Fails if the format cannot have that many bits. A `depth` of 0 asks for none. */
 gboolean sg_check_depth(const SgFileFormat *format, int depth, GError **error);

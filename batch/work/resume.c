@@ -24,12 +24,13 @@ static char *get_path(const SgBatchPlan *plan, const SgRequest *request)
 /* Equal for runs that do the same. */
 static char *summarize(const SgRequest *request)
 {
+    const SgScope scope = SG_IN_BATCH | (request->reconstructs ? SG_IN_RECONSTRUCT : 0);
     g_auto(SgSettings) settings = {0};
 
     /* A stopped run may go on with another card. */
-    sg_settings_copy(&settings, &request->settings, SG_IN_BATCH);
+    sg_settings_copy(&settings, &request->settings, scope);
     g_clear_pointer(&settings.device, g_free);
-    g_autofree char *key = sg_settings_key(&settings, SG_IN_BATCH);
+    g_autofree char *key = sg_settings_key(&settings, scope);
     g_autofree char *inputs = g_strjoinv("\n", request->inputs);
     g_autofree char *all = g_strdup_printf("%d %d %d %s %s", request->is_recursive,
                                            request->format ? (int)request->format->id : 0,

@@ -87,6 +87,11 @@ void sg_solver_free(SgSolver *solver)
     g_free(solver);
 }
 
+gsize sg_solver_count_bytes(const SgSolver *solver)
+{
+    return solver->total_bytes;
+}
+
 static gboolean finish(SgSolver *solver, int slot, GError **error)
 {
     const double pixels = (double)sg_rect_area(solver->sweep.slice.rect);
@@ -277,11 +282,11 @@ gboolean sg_solver_back_project(SgSolver *solver, double blur_px, GError **error
     const SgRampArgs *ramp = &solver->ramp;
     SgSweepArgs args = solver->sweep;
 
-    /* Directions that the arc passes twice count half. */
+    /* The views of one direction share its weight. */
     for (int row = 0; row < scan->views; row++) {
         const double step = scan->arc / scan->views, angle = angle_of(scan, solver->order[row]);
-        const double twice = (scan->arc - 180 - (angle < 180 ? angle : angle - 180)) / step;
-        const float weight = (float)(step * G_PI / 180 * (1 - CLAMP(twice, 0, 1) / 2));
+        const double passes = ceil((scan->arc - fmod(angle + step / 2, 180)) / 180);
+        const float weight = (float)(step * G_PI / 180 / MAX(passes, 1));
         float *weights = row_of(solver, &args.weights, row);
 
         for (int ray = 0; ray < scan->rays; ray++)
@@ -328,8 +333,7 @@ static void write_sart_weights(SgSolver *solver)
     solver->has_sart_weights = TRUE;
 }
 
-gboolean sg_solver_iterate(SgSolver *solver, int iterations, float relaxation, float least,
-                           GError **error)
+gboolean sg_solver_iterate(SgSolver *solver, float relaxation, float least, GError **error)
 {
     SgSweepArgs args = solver->sweep;
 
@@ -337,11 +341,7 @@ gboolean sg_solver_iterate(SgSolver *solver, int iterations, float relaxation, f
         write_sart_weights(solver);
     args.gain = relaxation;
     args.least = least;
-    for (int i = 0; i < iterations; i++) {
-        if (!clear(solver, args.sums, error) || !add_steps(solver, args, args.subsets + 1, error))
-            return FALSE;
-    }
-    return TRUE;
+    return clear(solver, args.sums, error) && add_steps(solver, args, args.subsets + 1, error);
 }
 
 gboolean sg_solver_read(SgSolver *solver, float *slice, GError **error)

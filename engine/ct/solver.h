@@ -23,6 +23,8 @@ SgSolver *sg_solver_new(const SgScan *scan, int subsets, SgProgressFunc progress
 void sg_solver_free(SgSolver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgSolver, sg_solver_free)
 
+gsize sg_solver_count_bytes(const SgSolver *solver);
+
 /* Takes the back end's memory, which must then serve nothing else until the last of the calls
  * below. `slice` is where to start from, or NULL for an empty one. */
 gboolean sg_solver_begin(SgSolver *solver, SgBackend *backend, const float *slice, GError **error);
@@ -30,9 +32,8 @@ gboolean sg_solver_begin(SgSolver *solver, SgBackend *backend, const float *slic
 /* Adds the filtered back-projection. The filter is a ramp times a Gaussian of that deviation. */
 gboolean sg_solver_back_project(SgSolver *solver, double blur_px, GError **error);
 
-/* No pixel falls below `least`. */
-gboolean sg_solver_iterate(SgSolver *solver, int iterations, float relaxation, float least,
-                           GError **error);
+/* One iteration. No pixel falls below `least`. */
+gboolean sg_solver_iterate(SgSolver *solver, float relaxation, float least, GError **error);
 
 gboolean sg_solver_read(SgSolver *solver, float *slice, GError **error);
 
@@ -40,3 +41,6 @@ gboolean sg_solver_read(SgSolver *solver, float *slice, GError **error);
  * Otherwise it is what the last iteration found, which costs nothing. */
 gboolean sg_solver_read_projections(SgSolver *solver, gboolean is_fresh, float *projections,
                                     GError **error);
+
+/* Before a card's first slice, it solves a tiny scan and must match the CPU. */
+gboolean sg_solver_check_card(SgBackend *backend, GError **error);

@@ -20,6 +20,13 @@ static const SgChoice qualities[] = {
     {NULL, 0, NULL},
 };
 
+static const SgChoice values[] = {
+    {"auto", SG_VALUES_AUTO, N_("Automatic")},
+    {"attenuation", SG_VALUES_ATTENUATION, N_("Attenuation: air is dark")},
+    {"transmission", SG_VALUES_TRANSMISSION, N_("Transmission: air is bright")},
+    {NULL, 0, NULL},
+};
+
 static const SgChoice answers[] = {{"no", FALSE, NULL}, {"yes", TRUE, NULL}, {NULL, 0, NULL}};
 
 const SgSetting sg_setting_table[] = {
@@ -30,7 +37,7 @@ const SgSetting sg_setting_table[] = {
             "measurements need. Nor does non-local means, which gives smoother skies but less "
             "texture. DnCNN is for plain white noise, and is slow without a graphics card"),
      .kind = SG_SETTING_CHOICE,
-     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE | SG_IN_RECONSTRUCT,
      .offset = offsetof(SgSettings, method),
      .default_text = "adaptive",
      .choices = methods},
@@ -39,7 +46,7 @@ const SgSetting sg_setting_table[] = {
      .help = N_("How much light and dark speckle to remove, in percent of what was measured. 0 "
                 "leaves it all; above 100 is smoother, and costs fine detail"),
      .kind = SG_SETTING_NUMBER,
-     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_IN_RECONSTRUCT,
      .offset = offsetof(SgSettings, luminance),
      .default_text = "100",
      .maximum = 300},
@@ -74,7 +81,7 @@ const SgSetting sg_setting_table[] = {
      .label = N_("_Quality"),
      .help = N_("Best keeps a little more detail and takes longer. DnCNN has only one quality"),
      .kind = SG_SETTING_CHOICE,
-     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE,
+     .scope = SG_EVERYWHERE | SG_DECIDES_CHANGES | SG_DECIDES_DEVICE | SG_IN_RECONSTRUCT,
      .offset = offsetof(SgSettings, quality),
      .default_text = "balanced",
      .choices = qualities},
@@ -84,7 +91,7 @@ const SgSetting sg_setting_table[] = {
                 "maker, or cuda:N or vulkan:N for card number N. auto "
                 "falls back to the CPU; a named card fails instead"),
      .kind = SG_SETTING_TEXT,
-     .scope = SG_IN_FILTER | SG_IN_BATCH | SG_IN_OPERATION | SG_DECIDES_DEVICE,
+     .scope = SG_IN_FILTER | SG_IN_BATCH | SG_IN_OPERATION | SG_DECIDES_DEVICE | SG_IN_RECONSTRUCT,
      .offset = offsetof(SgSettings, device),
      .default_text = "auto"},
     {.name = "profile",
@@ -168,6 +175,50 @@ const SgSetting sg_setting_table[] = {
      .offset = offsetof(SgSettings, depth),
      .default_text = "0",
      .maximum = 32},
+    {.name = "arc",
+     .label = N_("_Arc"),
+     .help = N_("The degrees that the sinogram's rows cover. The last row lies one step before the "
+                "arc's end"),
+     .kind = SG_SETTING_NUMBER,
+     .scope = SG_IN_RECONSTRUCT,
+     .offset = offsetof(SgSettings, arc),
+     .default_text = "180",
+     .maximum = 720},
+    {.name = "center",
+     .label = N_("A_xis"),
+     .help =
+         N_("The sinogram's column that the axis of rotation lies on, counted from 0. 0 finds it"),
+     .kind = SG_SETTING_NUMBER,
+     .scope = SG_IN_RECONSTRUCT,
+     .offset = offsetof(SgSettings, center),
+     .default_text = "0",
+     .maximum = SG_MAX_SINOGRAM_PX},
+    {.name = "values",
+     .label = N_("_Values"),
+     .help =
+         N_("Whether the sinogram holds the light that came through, or its negative logarithm"),
+     .kind = SG_SETTING_CHOICE,
+     .scope = SG_IN_RECONSTRUCT,
+     .offset = offsetof(SgSettings, values),
+     .default_text = "auto",
+     .choices = values},
+    {.name = "iterations",
+     .label = N_("_Iterations"),
+     .help = N_("How often OS-SART goes through all views. 0 stops when no more is gained"),
+     .kind = SG_SETTING_NUMBER,
+     .scope = SG_IN_RECONSTRUCT,
+     .offset = offsetof(SgSettings, iterations),
+     .default_text = "0",
+     .maximum = 10000},
+    {.name = "subsets",
+     .label = N_("Su_bsets"),
+     .help = N_("Into how many groups the views are split. More converge sooner, 1 is plain SART, "
+                "and 0 chooses"),
+     .kind = SG_SETTING_NUMBER,
+     .scope = SG_IN_RECONSTRUCT,
+     .offset = offsetof(SgSettings, subsets),
+     .default_text = "0",
+     .maximum = SG_MAX_SINOGRAM_PX},
 };
 
 const gsize sg_setting_count = G_N_ELEMENTS(sg_setting_table);

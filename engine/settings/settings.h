@@ -17,6 +17,14 @@ typedef enum {
     SG_QUALITY_BEST = 2,
 } SgQuality;
 
+typedef enum {
+    SG_VALUES_AUTO = 0,
+    SG_VALUES_ATTENUATION = 1,
+    SG_VALUES_TRANSMISSION = 2,
+} SgValues;
+
+#define SG_MAX_SINOGRAM_PX 8192 /* in either direction */
+
 /* Owns its strings, which come from g_malloc(). NULL and "" both mean the default. */
 typedef struct {
     int method; /* SgMethodId */
@@ -36,6 +44,11 @@ typedef struct {
     gboolean new_layer;
     char *suffix;
     double depth;
+    double arc;
+    double center;
+    int values; /* SgValues */
+    double iterations;
+    double subsets;
 } SgSettings;
 
 typedef enum {
@@ -56,6 +69,7 @@ typedef enum {
     SG_DECIDES_CHANGES = 1 << 5, /* what the method makes of that profile */
     SG_DECIDES_PACKING = 1 << 6, /* how those changes are applied */
     SG_DECIDES_DEVICE = 1 << 7,
+    SG_IN_RECONSTRUCT = 1 << 9, /* the procedure, and the command with --reconstruct */
     SG_EVERYWHERE = SG_IN_FILTER | SG_IN_BATCH | SG_IN_OPERATION | SG_IN_PRESET,
 } SgScope;
 

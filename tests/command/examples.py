@@ -5,7 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import tifffile
 from batch.files import NOISY, FolderTest, save
+from ct.dicom import dicom
+from ct.phantom import hounsfield, project
 
 TOP = Path(__file__).resolve().parents[2]
 # Commands that a shell example must use to be run. The others set up, build or test.
@@ -55,6 +58,11 @@ class ExampleTest(FolderTest):
             save(NOISY, self.folder / name)
         channels = map(CHANNEL.format, ["Luminance", "Red-Blue", "Magenta-Green"])
         (self.folder / "camera.profile").write_text(PROFILE + "".join(channels))
+        (self.folder / "sinograms").mkdir()
+        (self.folder / "series").mkdir()
+        for name in ["sinogram.tif", "sinograms/first.tif"]:
+            tifffile.imwrite(self.folder / name, project())
+        (self.folder / "series/first.dcm").write_bytes(dicom(hounsfield(32)[1]))
         scripts = self.folder / "scripts"
         scripts.mkdir()
         for name in ["run", "stillgrain"]:

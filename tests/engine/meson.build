@@ -46,6 +46,14 @@ program = executable(
 )
 test('degenerate', program, suite: 'engine', protocol: 'tap', timeout: 1800)
 
+program = executable(
+  'test-reconstruct',
+  'ct/test-reconstruct.c',
+  link_with: stand_in_driver,
+  dependencies: [support_dep, core_dep],
+)
+test('reconstruct', program, suite: 'engine', protocol: 'tap', timeout: 1800)
+
 program = executable('test-tiling', 'run/test-tiling.c', dependencies: [support_dep, stillgrain_dep])
 test('tiling', program, suite: 'engine', protocol: 'tap')
 

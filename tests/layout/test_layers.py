@@ -9,7 +9,7 @@ TOP = Path(__file__).resolve().parents[2]
 # From the top down. A folder may include itself and those on later lines, but not its neighbours.
 LAYERS = [
     ["plugin", "command", "packaging/windows"],
-    ["ui/batch", "ui/filter"],
+    ["ui/batch", "ui/ct", "ui/filter"],
     ["ui/canvas", "ui/controls"],
     ["ui/editor"],
     ["ui"],

@@ -33,7 +33,8 @@ static float *solve(SgBackend *backend, const SgScan *scan, int subsets)
     const gboolean is_done = sg_solver_begin(solver, backend, NULL, &error) &&
                              sg_solver_back_project(solver, 0.7, &error) &&
                              sg_solver_read(solver, results, &error) &&
-                             sg_solver_iterate(solver, 2, 0.9F, -0.01F, &error) &&
+                             sg_solver_iterate(solver, 1, 0, &error) &&
+                             sg_solver_iterate(solver, 0.7F, -0.01F, &error) &&
                              sg_solver_read(solver, results + pixels, &error) &&
                              sg_solver_read_projections(solver, TRUE, results + 2 * pixels, &error);
 

@@ -119,10 +119,12 @@ static double mean_error(Geometry geometry, const float *slice, const float *tru
 double phantom_worst_mean(Geometry geometry, const float *slice)
 {
     g_autofree float *truth = phantom_draw(geometry);
+    g_autofree float *air = g_new0(float, (gsize)geometry.side *geometry.side);
     double worst = 0;
 
     for (int organ = 0; organ < ORGANS; organ++) {
-        const double error = fabs(mean_error(geometry, slice, truth, organ, 0.75, 1));
+        const double error = fabs(mean_error(geometry, slice, truth, organ, 0.75, 1) /
+                                  mean_error(geometry, air, truth, organ, 0.75, 1));
         worst = error <= worst ? worst : error; /* which keeps a NaN */
         if (isnan(worst))
             break;

@@ -22,7 +22,8 @@ float *phantom_draw(Geometry geometry);
 /* The exact integrals, averaged over each column of the detector. */
 float *phantom_project(Geometry geometry);
 
-/* The largest error of an organ's mean, and the root mean square inside the body, in units of
- * water. */
+/* The largest error of an organ's mean, as a share of that. */
 double phantom_worst_mean(Geometry geometry, const float *slice);
+
+/* The root mean square inside the body, in units of water. */
 double phantom_error(Geometry geometry, const float *slice);

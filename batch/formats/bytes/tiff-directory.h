@@ -51,6 +51,20 @@ enum {
     SG_TIFF_SKETCHBOOK_LAYERS = 50784,
 };
 
+/* The values of SG_TIFF_SAMPLE_FORMAT. */
+enum {
+    SG_TIFF_UNSIGNED = 1,
+    SG_TIFF_SIGNED = 2,
+    SG_TIFF_FLOAT = 3,
+    SG_TIFF_UNTYPED = 4,
+};
+
+/* The type of an entry's unsigned numbers of 2, 4 or 8 bytes. */
+static inline int sg_tiff_type_of(int value_bytes)
+{
+    return value_bytes == 2 ? 3 : value_bytes == 4 ? 4 : 16;
+}
+
 typedef struct {
     SgReader *reader;
     int word_bytes; /* of an offset */

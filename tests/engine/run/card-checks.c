@@ -2,6 +2,7 @@
 #include "engine/run/device-backend.h"
 #include "tests/engine/checks.h"
 #include "tests/support/made-up-layer.h"
+#include "tests/support/phantom.h"
 #include "tests/support/trial.h"
 
 #include <math.h>
@@ -91,11 +92,40 @@ static void check_ten_runs(const char *settings)
     }
 }
 
+static void check_slice_against_cpu(void)
+{
+    const Geometry geometry = geometry_of(200, 90);
+    const int pixels = geometry.side * geometry.side;
+    g_autofree float *sinogram = phantom_project(geometry), *slices = g_new(float, 2 * pixels);
+    SgMemoryLayer memory;
+
+    if (g_str_equal(card, "cuda") && skip_without_card())
+        return;
+    for (int i = 0; i < geometry.side * geometry.views; i++)
+        sinogram[i] += (float)g_test_rand_double_range(-0.1, 0.1);
+    sg_memory_layer_init(&memory, geometry.side, geometry.views,
+                         (SgFormat){SG_SAMPLE_FLOAT, .colors = 1}, sinogram, NULL);
+    for (int i = 0; i < 2; i++) {
+        g_auto(SgSettings) settings;
+
+        settings_from_words(&settings, "iterations=4");
+        g_assert_true(sg_settings_set(&settings, "device", i ? card : "cpu", NULL));
+
+        g_autoptr(SgDevice) device = sg_device_new(&settings, G_MAXUINT32, NULL);
+        const SgSliceJob job = {&settings, &memory.layer, .slice = slices + i * pixels};
+        g_assert_true(sg_reconstruct(device, &job, &(SgSliceFacts){0}, NULL));
+    }
+    g_assert_cmpfloat_with_epsilon(phantom_error(geometry, slices + pixels),
+                                   phantom_error(geometry, slices), 0.001);
+}
+
 void add_card_checks(const char *device)
 {
     const Promise half_precision = {"half-precision", check_half_precision, "adaptive dncnn"};
+    g_autofree char *slice = g_strdup_printf("/%s/ct/agrees-with-cpu", device);
 
     card = device;
+    g_test_add_func(slice, check_slice_against_cpu);
     add_estimate_checks(device);
     add_gain_checks(device);
     add_geometry_checks(device);

@@ -56,7 +56,7 @@ static void test_scopes(void)
         for (SgScope bit = SG_IN_FILTER; bit <= SG_DECIDES_DEVICE; bit <<= 1)
             g_assert_cmpint(sg_settings_are_equal(&defaults, &changed, bit), ==,
                             !(setting->scope & bit));
-        g_assert_true(setting->scope & SG_EVERYWHERE);
+        g_assert_true(setting->scope & (SG_EVERYWHERE | SG_IN_RECONSTRUCT));
         g_assert_true(!(setting->scope & SG_IN_OPERATION) || setting->scope & decisions);
         g_assert_true(setting->kind != SG_SETTING_SWITCH ||
                       (setting->scope & SG_EVERYWHERE) == SG_IN_FILTER);

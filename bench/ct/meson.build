@@ -1,0 +1,1 @@
+shared_library('stillgrain-bench-ct', 'entry.c', dependencies: stillgrain_dep)

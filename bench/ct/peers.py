@@ -1,0 +1,40 @@
+"""ASTRA and scikit-image, each from a sinogram in memory to a slice in memory."""
+
+from collections.abc import Iterator
+
+import astra
+import numpy as np
+from scans import angles_of
+from skimage.transform import iradon_sart
+
+from engine import Array
+
+
+def run_astra(name: str, sinogram: Array, count: int, **options: object) -> Array:
+    """SART counts single views. With one more column, ASTRA's axis lies where ours does."""
+    side = sinogram.shape[1] + 1
+    rays = astra.create_proj_geom("parallel", 1, side, np.deg2rad(angles_of(sinogram)))
+    grid = astra.create_vol_geom(side, side)
+    data = astra.data2d.create("-sino", rays, np.pad(sinogram, ((0, 0), (0, 1))))
+    result = astra.data2d.create("-vol", grid)
+    config = {"type": name, "ProjectionDataId": data, "ReconstructionDataId": result}
+    if not name.endswith("CUDA"):
+        config["ProjectorId"] = astra.create_projector("linear", rays, grid)
+    algorithm = astra.algorithm.create({**config, "option": options})
+    astra.algorithm.run(algorithm, count)
+    pixels: Array = astra.data2d.get(result)[:-1, :-1]
+    astra.algorithm.delete(algorithm)
+    astra.data2d.delete([data, result])
+    return pixels
+
+
+def astra_sart() -> str:
+    return "SART_CUDA" if astra.use_cuda() else "SART"
+
+
+def run_skimage(sinogram: Array, iterations: int) -> Iterator[Array]:
+    """Gives the slice after each iteration."""
+    result = None
+    for _ in range(iterations):
+        result = iradon_sart(sinogram.T, angles_of(sinogram), result, clip=(0, np.inf))
+        yield result
