@@ -1,1 +1,1 @@
-base_sources = files('allocate.c', 'cache.c', 'error.c', 'layer.c', 'share.c', 'threads.c')
+base_sources = files('allocate.c', 'cache.c', 'error.c', 'layer.c', 'quantile.c', 'share.c', 'threads.c')

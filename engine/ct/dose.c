@@ -71,9 +71,9 @@ static Bin measure_bin(const Sample *samples, int count, float low, float high)
     if (bin.size < LEAST_IN_BIN)
         return (Bin){0};
     bin.value /= (float)bin.size;
-    bin.deviation =
-        fminf(sg_quantile(roughness[0], bin.size, 0.5), sg_quantile(roughness[1], bin.size, 0.5)) /
-        MEDIAN_ROUGHNESS;
+    bin.deviation = fminf(sg_quantile(roughness[0], bin.size, 0.5F),
+                          sg_quantile(roughness[1], bin.size, 0.5F)) /
+                    MEDIAN_ROUGHNESS;
     return bin;
 }
 
@@ -158,7 +158,7 @@ SgDose sg_dose_measure(const SgSinogram *sinogram)
     }
     dose.is_positive = sum > 0.8 * magnitude;
     if (size > 0) {
-        dose.thin = sg_quantile(object, size, 0.25);
+        dose.thin = sg_quantile(object, size, 0.25F);
         dose.noise =
             slice_noise(&dose, sinogram->views, expf(dose.start) * (float)sqrt(power / size));
     }

@@ -86,8 +86,8 @@ static Stripe *find_stripes(const SgSinogram *sinogram)
         for (int sector = 0; sector < SECTORS; sector++)
             values[sector] = sectors[sector * width + x];
 
-        const float low = sg_quantile(values, SECTORS, 0.15);
-        const float high = sg_quantile(values, SECTORS, 0.85);
+        const float low = sg_quantile(values, SECTORS, 0.15F);
+        const float high = sg_quantile(values, SECTORS, 0.85F);
         stripes[x].offset = -low - high;
         for (int sector = 0; sector < SECTORS; sector++)
             stripes[x].offset += CLAMP(values[sector], low, high);
@@ -106,7 +106,7 @@ static Stripe *find_stripes(const SgSinogram *sinogram)
     /* The stripes themselves bend the profile a little, everywhere. */
     for (int x = 0; x < width; x++)
         sectors[x] = fabsf(stripes[x].bend);
-    const float usual_bend = sg_quantile(sectors, width, 0.5);
+    const float usual_bend = sg_quantile(sectors, width, 0.5F);
     for (int x = 0; x < width; x++)
         stripes[x].bend = fmaxf(fabsf(stripes[x].bend) - 3 * usual_bend, 0);
     return stripes;

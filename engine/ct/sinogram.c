@@ -24,31 +24,6 @@ enum {
     BRIDGED
 };
 
-float sg_quantile(float *values, int count, double share)
-{
-    const int wanted = (int)(share * (count - 1) + 0.5);
-
-    for (int low = 0, high = count - 1; low < high;) {
-        const float pivot = values[wanted];
-        int up = low, down = high;
-
-        while (up <= down) {
-            while (values[up] < pivot)
-                up++;
-            while (values[down] > pivot)
-                down--;
-            if (up <= down) {
-                const float value = values[up];
-                values[up++] = values[down];
-                values[down--] = value;
-            }
-        }
-        low = down < wanted ? up : low;
-        high = wanted < up ? down : high;
-    }
-    return values[wanted];
-}
-
 static gsize count_values(const SgSinogram *sinogram)
 {
     return (gsize)sinogram->width * sinogram->views;
@@ -105,7 +80,7 @@ static float measure_side(const SgSinogram *sinogram, int side, int first, int e
             count += !sinogram->is_missing[view * sinogram->width + x];
         }
     }
-    return count ? sg_quantile(band, count, 0.5) : 0;
+    return sg_quantile(band, count, 0.5F);
 }
 
 static void measure_sides(SgSinogram *sinogram)

@@ -1,6 +1,7 @@
 /* From a layer to clean attenuation, and what can be learned from it before any reconstruction. */
 #pragma once
 
+#include "base/quantile.h"
 #include "engine/ct/solver.h"
 
 /* By view, then column. */
@@ -58,6 +59,3 @@ gboolean sg_scan_init(SgScaledScan *scaled, const SgSinogram *sinogram, double c
                       const SgDose *dose, GError **error);
 void sg_scan_clear(SgScaledScan *scaled);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgScaledScan, sg_scan_clear)
-
-/* Reorders the values. There must be at least one. */
-float sg_quantile(float *values, int count, double share);

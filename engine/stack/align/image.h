@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/geometry.h"
+#include "base/quantile.h"
 
 #include <glib.h>
 
@@ -51,6 +52,3 @@ void sg_image_smooth(SgImage from, SgImage to);
 /* Replaces each of `channels` interleaved values by its sum over a box, which ends at the edges. */
 void sg_sum_boxes(float *values, int width, int height, int channels, int radius_x, int radius_y,
                   SgArena *arena);
-
-/* The value that `share` of them lie below, or 0 if there are none. Reorders them. */
-float sg_quantile(float *values, gsize count, float share);
