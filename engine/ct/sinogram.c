@@ -20,7 +20,7 @@
 
 /* What `is_missing` holds where it is not 0. */
 enum {
-    OPEN = 1,
+    OPEN = TRUE,
     BRIDGED
 };
 
@@ -36,8 +36,11 @@ SG_INLINE void convert(const uint8_t *restrict pixels, SgFormat format, gsize co
         float opponent[SG_MAX_COLORS];
         const int is_usable =
             sg_load_opponent(pixels + i * sg_pixel_bytes(format), format, opponent);
+        uint32_t bits = 0;
 
-        values[i] = is_usable ? opponent[0] : 0;
+        memcpy(&bits, opponent, sizeof bits);
+        bits &= -(uint32_t)is_usable; /* a choice between floats would not vectorize */
+        memcpy(&values[i], &bits, sizeof bits);
         is_missing[i] = !is_usable;
     }
 }
@@ -122,7 +125,7 @@ static void take_logarithms(SgSinogram *sinogram)
     const float open = logf(measure_air(sinogram));
 
     for (gsize i = 0; i < count_values(sinogram); i++) {
-        sinogram->is_missing[i] |= sinogram->values[i] <= 0;
+        sinogram->is_missing[i] = sinogram->values[i] <= 0; /* as those that were missing are */
         sinogram->values[i] = sinogram->is_missing[i] ? 0 : open - logf(sinogram->values[i]);
     }
 }
@@ -209,8 +212,6 @@ void sg_sinogram_fill_gaps(SgSinogram *sinogram)
     const gsize count = count_values(sinogram);
     guint8 *gaps = sinogram->is_missing;
 
-    for (gsize i = 0; i < count; i++)
-        gaps[i] = gaps[i] ? OPEN : 0;
     for (int longest = 2; longest <= 4 * SG_MAX_SINOGRAM_PX && memchr(gaps, OPEN, count);
          longest *= 2) {
         for (int view = 0; view < sinogram->views; view++)

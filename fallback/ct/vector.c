@@ -109,14 +109,17 @@ static void list_corrections(uint8_t *memory, const SgSweepArgs *args, SgRect pi
     const int start = sg_max(-shadow.first_ray, 0);
     const int end = sg_min(args->measured.rect.width - shadow.first_ray, shadow.rays);
     const int per_x = to_fixed(shadow.per_x), leftmost = sg_min(per_x * (SG_LANES - 1), 0);
+    const float *measured = sg_at(memory, &args->measured, 0, 0, view), gain = args->gain;
+    const float *weights = sg_at(memory, &args->weights, 0, 0, view);
+    const int32_t *sums = sg_element(memory, &args->sums, 0, 0, view);
 
     list->corner = to_fixed(shadow.corner) + leftmost;
     list->per_x = per_x;
     list->per_y = to_fixed(shadow.per_y);
     list->lanes = lane_numbers() * per_x - leftmost;
     memset(list->values, 0, sizeof list->values);
-    for (int i = start; i < end; i++)
-        list->values[i] = sg_correction_at(memory, args, shadow.first_ray + i, view);
+    for (int i = start, ray = shadow.first_ray + start; i < end; i++, ray++)
+        list->values[i] = gain * weights[ray] * (measured[ray] - (float)sums[ray] / SG_SUM_ONE);
     for (int i = 0; i < shadow.rays + SG_LANES; i++)
         list->slopes[i] = (list->values[i + 1] - list->values[i]) / FIXED_ONE;
 }
