@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from reconstructor import Array
 from scipy import ndimage
 from skimage.io import imread
 from skimage.transform import radon
-
-from engine import Array
 
 WATER = 0.0168  # attenuation per pixel
 PHOTONS = 20_000

@@ -50,7 +50,7 @@ static double follow_mass(const SgSinogram *sinogram, double *variation)
 static void draw_view(const SgSinogram *sinogram, double place, int radius, float *view)
 {
     const int width = sinogram->width, first = CLAMP((int)floor(place), 0, sinogram->views - 2);
-    const float *row = sinogram->values + first * width, share = (float)(place - first);
+    const float *row = sinogram->values + (gsize)first * width, share = (float)(place - first);
 
     for (int x = 0; x < width; x++) {
         view[x] = 0;
@@ -94,7 +94,7 @@ static double match_opposites(const SgSinogram *sinogram)
     const double half_turn = sinogram->views * 180 / sinogram->arc;
     const double spare_views = sinogram->views - half_turn;
     const int pairs = CLAMP((int)spare_views, 1, MOST_PAIRS);
-    g_autofree float *first = g_new(float, width), *second = g_new(float, width);
+    g_autofree float *first = g_new0(float, width), *second = g_new0(float, width);
     g_autofree double *misfits = g_new0(double, count), *contrasts = g_new0(double, count);
     int best = 0;
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define SAMPLES 2048
+#define GOLDEN_TURN 2654435769U /* of 2^32 */
 #define BINS 8
 #define LEAST_IN_BIN 16
 #define QUIETEST 2e-4F   /* of the peak. Below this, roughness is the object's own */
@@ -25,7 +26,7 @@ typedef struct {
     float bend;         /* a second difference over BEND_PX */
 } Sample;
 
-static float third_difference(const float *values, int stride)
+static float third_difference(const float *values, gssize stride)
 {
     return fabsf(values[-stride] - values[2 * stride] + 3 * (values[stride] - values[0]));
 }
@@ -36,8 +37,8 @@ static int take_samples(const SgSinogram *sinogram, Sample *samples)
     const guint64 places = (guint64)(sinogram->views - 3) * columns;
     int count = 0;
 
-    for (guint32 i = 0; i < SAMPLES; i++) {
-        const int place = (int)((i * 2654435769U) * places >> 32); /* by the golden ratio */
+    for (guint64 i = 0; i < SAMPLES; i++) {
+        const int place = (int)((i * GOLDEN_TURN & G_MAXUINT32) * places >> 32);
         const int at = (1 + place / columns) * width + BEND_PX + place % columns;
         const float *v = sinogram->values + at;
 
@@ -86,7 +87,7 @@ static void fit_noise(SgDose *dose, const Sample *samples, int count, const SgSi
     for (int i = 0; i < BINS; i++) {
         const Bin bin =
             measure_bin(samples, count, step * ((float)i - 0.5F), step * ((float)i + 0.5F));
-        const double weighted = bin.size * log(fmaxf(bin.deviation, QUIETEST * peak));
+        const double weighted = bin.size * (double)logf(fmaxf(bin.deviation, QUIETEST * peak));
 
         if (i == 0 && bin.size > count / BINS && bin.deviation == 0)
             break;
@@ -110,7 +111,7 @@ static float find_edge_density(const SgDose *dose, const Sample *samples, int co
 
     for (int i = 0; i < count; i++)
         power += (double)samples[i].bend * samples[i].bend -
-                 BEND_NOISE * exp(2 * (dose->start + dose->slope * samples[i].value));
+                 BEND_NOISE * expf(2 * (dose->start + dose->slope * samples[i].value));
     return (float)sqrt(fmax(power, 0) / MAX(count, 1)) / BEND_OF_DISC;
 }
 
@@ -175,7 +176,7 @@ void sg_dose_calm_starved_rays(const SgDose *dose, SgSinogram *sinogram)
     if (in_air * expf(dose->slope * sinogram->peak) <= STARVED)
         return;
     for (int view = 0; view < sinogram->views; view++) {
-        float *row = sinogram->values + view * width;
+        float *row = sinogram->values + (gsize)view * width;
 
         for (int x = 0; x < width; x++) {
             smooth[x] = 0;

@@ -325,7 +325,7 @@ static gboolean solve(Run *run, Schedule schedule, GError **error)
     run->done_views = 0;
     if (!begin(run, NULL, error) ||
         !sg_solver_back_project(run->solver,
-                                kept_noise * PLAIN_BLUR * sqrt(MIN(run->dose.noise, 1)), error))
+                                kept_noise * PLAIN_BLUR * sqrtf(MIN(run->dose.noise, 1)), error))
         return FALSE;
     return kept_noise < 1 ? solve_denoising(run, schedule, error)
                           : solve_plainly(run, schedule, error);

@@ -41,7 +41,7 @@ static void filter_median(const float *from, int count, float *restrict to)
             SG_UNROLL
             for (int j = 0; j < WINDOW; j++)
                 below += padded[x + j] < padded[x + k];
-            to[x] = (below <= REACH) & (padded[x + k] > to[x]) ? padded[x + k] : to[x];
+            to[x] = ((below <= REACH) & (padded[x + k] > to[x])) ? padded[x + k] : to[x];
         }
     }
 }
@@ -79,7 +79,7 @@ static Stripe *find_stripes(const SgSinogram *sinogram)
     Stripe *stripes = g_new0(Stripe, width);
 
     for (int sector = 0; sector < SECTORS; sector++)
-        find_sector_stripes(sinogram, sector, sectors + sector * width, stripes);
+        find_sector_stripes(sinogram, sector, sectors + (gsize)sector * width, stripes);
     for (int x = 0; x < width; x++) {
         float values[SECTORS];
 

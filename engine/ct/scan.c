@@ -19,7 +19,7 @@ static float read_opposite(const SgSinogram *sinogram, int view, double column)
     if (other < 0 || left < 0 || left + 1 >= sinogram->width)
         return NAN;
 
-    const float *pair = sinogram->values + other * sinogram->width + left;
+    const float *pair = sinogram->values + (gsize)other * sinogram->width + left;
     return pair[0] + (float)(column - left) * (pair[1] - pair[0]);
 }
 
@@ -31,7 +31,8 @@ static void continue_row(const SgScaledScan *scaled, const SgSinogram *sinogram,
     const SgScan *scan = &scaled->scan;
     const int step = end > edge ? 1 : -1;
     const gboolean is_cut = scan->side > sinogram->width;
-    float *values = scan->values + view * scan->rays, *trust = scan->trust + view * scan->rays;
+    float *values = scan->values + (gsize)view * scan->rays,
+          *trust = scan->trust + (gsize)view * scan->rays;
     int ray = edge + step;
 
     for (; ray != end; ray += step) {
@@ -71,10 +72,10 @@ static void copy_rows(SgScaledScan *scaled, const SgSinogram *sinogram, const Sg
         powers[level] = trusts[level] * deviation * deviation;
     }
     for (int view = 0; view < scan->views; view++) {
-        const float *row = sinogram->values + view * width;
-        const guint8 *gaps = sinogram->is_missing + view * width;
-        float *values = scan->values + view * scan->rays + first_column;
-        float *trust = scan->trust + view * scan->rays + first_column;
+        const float *row = sinogram->values + (gsize)view * width;
+        const guint8 *gaps = sinogram->is_missing + (gsize)view * width;
+        float *values = scan->values + (gsize)view * scan->rays + first_column;
+        float *trust = scan->trust + (gsize)view * scan->rays + first_column;
 
         for (int x = 0; x < width; x++)
             values[x] = row[x] * per_unit;

@@ -142,8 +142,8 @@ static void mark_dropouts(SgSinogram *sinogram)
     const int width = sinogram->width;
 
     for (int view = 0; view < sinogram->views; view++) {
-        const float *row = sinogram->values + view * width;
-        guint8 *gaps = sinogram->is_missing + view * width;
+        const float *row = sinogram->values + (gsize)view * width;
+        guint8 *gaps = sinogram->is_missing + (gsize)view * width;
 
         for (int start = 0, end = 0; start < width; start = end + 1) {
             for (end = start; end < width && row[end] == 0 && !gaps[end];)
@@ -182,12 +182,12 @@ static void mark_stuck_columns(SgSinogram *sinogram)
         if (start == end || start == 0 || end == width || end - start > MAX(width / STUCK_SHARE, 1))
             continue;
         for (int view = 0; view < sinogram->views; view++)
-            memset(sinogram->is_missing + view * width + start, TRUE, end - start);
+            memset(sinogram->is_missing + (gsize)view * width + start, TRUE, end - start);
     }
 }
 
 /* Along one row or column. */
-static void bridge_gaps(float *values, guint8 *gaps, int count, int stride, int longest)
+static void bridge_gaps(float *values, guint8 *gaps, int count, gsize stride, int longest)
 {
     for (int start = 0, end = 0; start < count; start = end + 1) {
         for (end = start; end < count && gaps[end * stride] == OPEN;)
@@ -215,7 +215,8 @@ void sg_sinogram_fill_gaps(SgSinogram *sinogram)
     for (int longest = 2; longest <= 4 * SG_MAX_SINOGRAM_PX && memchr(gaps, OPEN, count);
          longest *= 2) {
         for (int view = 0; view < sinogram->views; view++)
-            bridge_gaps(sinogram->values + view * width, gaps + view * width, width, 1, longest);
+            bridge_gaps(sinogram->values + (gsize)view * width, gaps + (gsize)view * width, width,
+                        1, longest);
         for (int x = 0; x < width; x++)
             bridge_gaps(sinogram->values + x, gaps + x, sinogram->views, width, longest);
     }
@@ -272,7 +273,7 @@ gboolean sg_sinogram_is_cut(const SgSinogram *sinogram, int left, int right)
 
         /* The lesser of two columns, since one may be faulty. */
         for (int view = first; view < first + CUT_VIEWS; view++) {
-            const float *row = sinogram->values + view * sinogram->width;
+            const float *row = sinogram->values + (gsize)view * sinogram->width;
             sums[0] += MIN(row[left], row[left + 1]);
             sums[1] += MIN(row[right], row[right - 1]);
         }

@@ -244,7 +244,7 @@ gboolean sg_solver_begin(SgSolver *solver, SgBackend *backend, const float *slic
         row_of(solver, &sweep->directions, 0)[row] = (float)cos(radians);
         row_of(solver, &sweep->directions, 1)[row] = (float)sin(radians);
         memcpy(row_of(solver, &sweep->measured, row),
-               scan->values + solver->order[row] * scan->rays, scan->rays * sizeof(float));
+               scan->values + (gsize)solver->order[row] * scan->rays, scan->rays * sizeof(float));
     }
     upload(solver, &sweep->slice, &sweep->measured);
     return TRUE;
@@ -261,7 +261,7 @@ static double ramp_tap(int distance)
 static void write_taps(float *taps, int width, double blur_px)
 {
     const int reach = (int)ceil(3 * blur_px);
-    g_autofree double *bell = g_new(double, reach + 1);
+    g_autofree double *bell = g_new0(double, reach + 1);
     double total = bell[0] = 1;
 
     for (int k = 1; k <= reach; k++) {
@@ -323,7 +323,7 @@ static void write_sart_weights(SgSolver *solver)
         const float per_view = 1 / (float)(end - first);
 
         for (int row = first; row < end; row++) {
-            const float *trust = scan->trust + solver->order[row] * scan->rays;
+            const float *trust = scan->trust + (gsize)solver->order[row] * scan->rays;
             float *weights = row_of(solver, &args->weights, row);
             for (int ray = 0; ray < scan->rays; ray++)
                 weights[ray] = trust[ray] * per_length[ray] * per_view;
@@ -351,7 +351,8 @@ gboolean sg_solver_read(SgSolver *solver, float *slice, GError **error)
     if (!download(solver, solver->sweep.slice, error))
         return FALSE;
     for (int y = 0; y < side; y++)
-        memcpy(slice + y * side, row_of(solver, &solver->sweep.slice, y), side * sizeof *slice);
+        memcpy(slice + (gsize)y * side, row_of(solver, &solver->sweep.slice, y),
+               side * sizeof *slice);
     return TRUE;
 }
 
@@ -367,7 +368,7 @@ gboolean sg_solver_read_projections(SgSolver *solver, gboolean is_fresh, float *
         return FALSE;
     for (int row = 0; row < scan->views; row++) {
         const int32_t *sums = sg_element(solver->host, &args.sums, 0, 0, row);
-        float *projection = projections + solver->order[row] * scan->rays;
+        float *projection = projections + (gsize)solver->order[row] * scan->rays;
 
         for (int ray = 0; ray < scan->rays; ray++)
             projection[ray] = (float)sums[ray] / SG_SUM_ONE;

@@ -6,13 +6,13 @@
 
 #define WIDTH SG_SWEEP_PART_WIDTH
 #define HEIGHT SG_SWEEP_PART_HEIGHT
-#define MARGIN (2 * SG_MAX_LANES)          /* of zeros, on both sides of a line */
+#define MARGIN 32                          /* of zeros, on both sides of a line */
 #define RAYS (WIDTH + HEIGHT + 3 * MARGIN) /* room for a shadow, and for loads past its ends */
 #define VIEWS 16                           /* that are back-projected together */
 #define RUN 4                              /* vectors in registers */
 #define FRACTION_BITS 22
 #define FIXED_ONE ((float)(1 << FRACTION_BITS))
-G_STATIC_ASSERT(RAYS < 1 << (31 - FRACTION_BITS));
+G_STATIC_ASSERT(MARGIN == 2 * SG_MAX_LANES && RAYS < 1 << (31 - FRACTION_BITS));
 
 /* A place of the detector, in fixed point. */
 typedef struct {
@@ -81,7 +81,7 @@ void SG_VECTOR(ramp)(const SgWorker *worker, const SgCommand *command, SgRect pa
 {
     const SgRampArgs *args = &command->ramp;
     const int width = args->input.rect.width, run = RUN * SG_LANES;
-    float *taps = worker->scratch, *row = taps + SG_PADDED(2 * width + run);
+    float *taps = worker->scratch, *row = taps + SG_PADDED(2 * (gsize)width + run);
 
     sg_copy_window(worker->memory, &args->taps, 0, (SgRect){0, 0, 2 * width + run, 1}, taps, 0);
     for (int y = part.y; y < sg_rect_bottom(part); y++) {
@@ -94,7 +94,7 @@ void SG_VECTOR(ramp)(const SgWorker *worker, const SgCommand *command, SgRect pa
             for (int k = 0; k < width; k++) {
                 SG_UNROLL
                 for (int i = 0; i < RUN; i++)
-                    sums[i] += input[k] * sg_load(middle - k + i * SG_LANES);
+                    sums[i] += input[k] * sg_load(middle - k + (gsize)i * SG_LANES);
             }
             memcpy(row + x, sums, sizeof sums);
         }
@@ -173,7 +173,7 @@ static void store_corrected(uint8_t *memory, const SgSweepArgs *args, SgRect par
 
         for (int x = 0; x < WIDTH; x++) {
             const float value = row[x] > least ? row[x] : least;
-            row[x] = (x < part.width) & sg_is_in_circle(side, part.x + x, part.y + y) ? value : 0;
+            row[x] = ((x < part.width) & sg_is_in_circle(side, part.x + x, part.y + y)) ? value : 0;
         }
         memcpy(sg_at(memory, &args->slice, 0, part.x, part.y + y), row, part.width * sizeof *row);
     }
@@ -194,7 +194,7 @@ SG_INLINE SgFloats sample_rays(Lines lines, float place, float spacing, float pe
     const float leaves = ((slope > 0 ? highest : lowest) - place) / slope;
     const int start = (int)CLAMP(enters, 0, (float)lines.count);
     const int end = (int)CLAMP(leaves + 1, 0, (float)lines.count), step = to_fixed(per_line);
-    const float *line = lines.first + start * lines.stride;
+    const float *line = lines.first + (gsize)start * lines.stride;
     SgFloats values = {0}, slopes = {0};
 
     for (int i = start, at = to_fixed(MARGIN + place + (float)start * per_line); i < end;

@@ -1,4 +1,4 @@
 gimp_tests += {
-  'ct-files': ['outside', 'ct.test_files', 'ct.test_dicom'],
-  'ct-procedure': ['window', '--screen=1366x768', 'ct.test_procedure'],
+  'command': gimp_tests['command'] + ['ct.test_files', 'ct.test_dicom'],
+  'dialog': gimp_tests['dialog'] + ['ct.test_procedure'],
 }

@@ -1,5 +1,6 @@
 /* For libFuzzer: any bytes as a batch's input, through all that reads or carries a file. The file
  * is its own draft. */
+#include "batch/formats/bytes/dicom.h"
 #include "batch/formats/container.h"
 
 #include <string.h>
@@ -56,6 +57,15 @@ static void write_all(GBytes *bytes, const SgFileFacts *facts)
     }
 }
 
+static void convert_dicom(SgReader *reader)
+{
+    g_auto(SgWriter) writer;
+
+    open_writer(&writer);
+    sg_dicom_write_tiff(reader, &writer);
+    inspect_written(&writer);
+}
+
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 {
     g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
@@ -67,6 +77,8 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 
         sg_reader_open_bytes(&reader, bytes);
         sg_inspect_reader(&reader, decodes, &facts);
+        if (facts.is_dicom)
+            convert_dicom(&reader);
         if (reader.error || !facts.format)
             break;
         if (!decodes)

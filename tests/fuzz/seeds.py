@@ -9,6 +9,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(TESTS), str(TESTS / "gimp")]
 
 from batch.files import encode  # noqa: E402
+from ct.dicom import dicom, rescale  # noqa: E402
 
 from batch import kinds  # noqa: E402
 
@@ -21,6 +22,7 @@ def list_pictures():
     for kind in ["webp", "bmp", "tif", "avif"]:
         pictures[f"tiny.{kind}"] = encode(kinds.FAINT[:8, :8], kind)
     pictures["text.ppm"] = encode(kinds.COLOR[:3, :3], "ppm", "-compress", "none")
+    pictures["slice.dcm"] = dicom(999 * kinds.COLOR[:3, :3, 0], more=rescale(-1024))
     pictures["layers.xcf"] = (TESTS / "operation/fixtures/editable-0.1.0.xcf").read_bytes()
     return {name: data[:MAX_BYTES] for name, data in pictures.items()}
 

@@ -78,7 +78,7 @@ static void check_case(gconstpointer data)
 
         compare(actual, expected, pixels);
         compare(actual + pixels, expected + pixels, pixels);
-        compare(actual + 2 * pixels, expected + 2 * pixels, count);
+        compare(actual + pixels + pixels, expected + pixels + pixels, count);
         g_assert_cmpmem(again, bytes, actual, bytes);
     }
 }

@@ -174,7 +174,8 @@ static void walk(SgReader *reader, Dicom *dicom)
 
         at = element.value.offset;
         dicom->is_unreadable |= depth == 0 && tag == MODALITY_TABLE;
-        if (tag == SEQUENCE_END && depth > 0 && --depth == unknown_depth)
+        depth -= tag == SEQUENCE_END && depth > 0;
+        if (depth == unknown_depth)
             unknown_depth = G_MAXUINT64;
         if (depth == 0 && (is_wanted || tag >> 16 == ITEM_GROUP))
             continue;

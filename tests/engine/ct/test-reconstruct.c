@@ -221,7 +221,7 @@ static void test_round_things_on_the_axis_stay(void)
 {
     const double radii[] = {50, 47, 2}, densities[] = {0.02, -0.02, 0.05};
     g_auto(Scan) scan = scan_of(geometry_of(SIDE, VIEWS));
-    const float *middle = scan.slice + SIDE / 2 * SIDE + SIDE / 2;
+    const float *middle = &scan.slice[SIDE / 2 * SIDE + SIDE / 2];
 
     for (int i = 0; i < count_rays(&scan); i++) {
         const int distance = i % SIDE - SIDE / 2;

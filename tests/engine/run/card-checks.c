@@ -112,7 +112,7 @@ static void check_slice_against_cpu(void)
         g_assert_true(sg_settings_set(&settings, "device", i ? card : "cpu", NULL));
 
         g_autoptr(SgDevice) device = sg_device_new(&settings, G_MAXUINT32, NULL);
-        const SgSliceJob job = {&settings, &memory.layer, .slice = slices + i * pixels};
+        const SgSliceJob job = {&settings, &memory.layer, .slice = slices + (gsize)i * pixels};
         g_assert_true(sg_reconstruct(device, &job, &(SgSliceFacts){0}, NULL));
     }
     g_assert_cmpfloat_with_epsilon(phantom_error(geometry, slices + pixels),

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import numpy as np
 from library import Engine as Denoiser
-from peers import astra_sart, run_astra, run_skimage
+from reconstructor import Array, Engine
+from rivals import astra_sart, run_astra, run_skimage
 from scans import VIEWS, WATER, Scan, angles_of, scan_of
 from skimage.transform import iradon
-
-from engine import Array, Engine
 
 FEW_VIEWS = 60
 SART_PASSES = (1, 2, 3, 4, 6, 8, 12, 20, 40)
@@ -76,7 +75,7 @@ def finished_slices(engine: Engine, scans: list[Scan]) -> None:
 
 def few_views(engine: Engine, scans: list[Scan]) -> None:
     def judge(scan: Scan, sinogram: Array) -> list[float]:
-        sart = partial(run_astra, astra_sart(), sinogram, MinConstraint=0)
+        sart = partial(run_astra, astra_sart(), sinogram)
         best = min(scan.error(sart(passes * FEW_VIEWS)) for passes in SART_PASSES)
         ours = (engine.reconstruct(sinogram, luminance=luminance) for luminance in (0, 100))
         return [best, *map(scan.error, ours)]
@@ -103,8 +102,7 @@ def match(engine: Engine, scan: Scan, peer: str, goal: float, peer_time: float) 
 def against_astra(engine: Engine, scans: list[Scan]) -> None:
     scan = scans[0]
     for name, counts in ASTRA_COUNTS.items():
-        options = {} if name == "CGLS_CUDA" else {"MinConstraint": 0}
-        peer = partial(run_astra, name, scan.noisy, **options)
+        peer = partial(run_astra, name, scan.noisy)
         error, count = min((scan.error(peer(count)), count) for count in counts)
         match(engine, scan, f"{name}, {count} steps", error, milliseconds(partial(peer, count), 3))
     for window in "ram-lak", "hann":

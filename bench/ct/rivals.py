@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import astra
 import numpy as np
+from reconstructor import Array
 from scans import angles_of
 from skimage.transform import iradon_sart
-
-from engine import Array
 
 
 def run_astra(name: str, sinogram: Array, count: int, **options: object) -> Array:
@@ -17,6 +16,8 @@ def run_astra(name: str, sinogram: Array, count: int, **options: object) -> Arra
     grid = astra.create_vol_geom(side, side)
     data = astra.data2d.create("-sino", rays, np.pad(sinogram, ((0, 0), (0, 1))))
     result = astra.data2d.create("-vol", grid)
+    if name.startswith(("SIRT", "SART")):
+        options["MinConstraint"] = 0
     config = {"type": name, "ProjectionDataId": data, "ReconstructionDataId": result}
     if not name.endswith("CUDA"):
         config["ProjectorId"] = astra.create_projector("linear", rays, grid)
