@@ -9,6 +9,23 @@
 /* Measured with JPEGs of 24 and 240 MP. */
 #define COPIES_OF_PICTURE 6.5
 
+/* What these formats' exporters hold besides. Measured with a photo of 4 MP, and for WebP and
+ * JPEG XL without loss, which takes more. */
+static int count_encoder_copies(const SgFileFormat *format)
+{
+    switch (format->id) {
+    case SG_FILE_AVIF:
+        return 17;
+    case SG_FILE_JXL:
+        return 13;
+    case SG_FILE_HEIF:
+    case SG_FILE_WEBP:
+        return 10;
+    default:
+        return 0;
+    }
+}
+
 SgItem *sg_item_new(const char *input)
 {
     SgItem *item = g_new0(SgItem, 1);
@@ -52,7 +69,8 @@ guint64 sg_item_weigh(SgItem *item, int depth)
         item->picture_bytes =
             item->pixels * (facts.alpha == SG_ALPHA_NONE ? 3 : 4) * ((bits + 7) / 8);
     }
-    return (guint64)(COPIES_OF_PICTURE * (double)item->picture_bytes);
+    double copies = COPIES_OF_PICTURE + count_encoder_copies(item->output_format);
+    return (guint64)(copies * (double)item->picture_bytes);
 }
 
 /* Messages of loaders and of the system can quote a file's name or content. */
