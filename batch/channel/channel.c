@@ -73,8 +73,11 @@ static void close_file(SgChannel *channel, int file)
     channel->files[file] = -1;
 }
 
+/* The byte says it where there are no locks, as on some clusters' scratch disks. */
 void sg_channel_hang_up(SgChannel *channel)
 {
+    G_GNUC_UNUSED gssize count = channel->files[LOCK] >= 0 ? write(channel->files[LOCK], "", 1) : 0;
+
     close_file(channel, LOCK);
 }
 
@@ -90,7 +93,8 @@ SgChannel *sg_channel_open(const char *folder, GError **error)
 
 gboolean sg_channel_is_hung_up(const SgChannel *channel)
 {
-    return sg_descriptor_try_lock(channel->files[LOCK]) == SG_LOCK_OURS;
+    return lseek(channel->files[LOCK], 0, SEEK_END) > 0 ||
+           sg_descriptor_try_lock(channel->files[LOCK]) == SG_LOCK_OURS;
 }
 
 void sg_channel_free(SgChannel *channel)

@@ -31,7 +31,7 @@ void sg_channel_hang_up(SgChannel *channel);
 
 /* The job's end. */
 SgChannel *sg_channel_open(const char *folder, GError **error);
-/* Also once the command has been killed. */
+/* Also once the command has been killed, if the folder has locks. */
 gboolean sg_channel_is_hung_up(const SgChannel *channel);
 
 void sg_channel_free(SgChannel *channel);

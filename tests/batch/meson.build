@@ -1,3 +1,10 @@
+test(
+  'channel',
+  executable('test-channel', 'test-channel.c', dependencies: [batch_files_dep, core_dep]),
+  suite: 'command',
+  protocol: 'tap',
+)
+
 gimp_tests += {
   'batch': [
     'console',
