@@ -2,6 +2,7 @@
  * device denoises another picture on a thread of its own. */
 #include "batch/run.h"
 
+#include "base/threads.h"
 #include "batch/task.h"
 #include "batch/work/devices.h"
 #include "batch/work/machine.h"
@@ -130,11 +131,13 @@ static void work_through(SgQueue *queue, const SgRequest *request, gboolean is_w
     SgWorkload load = sg_queue_survey(queue);
     guint seat_count = MIN(g_strv_length(devices), load.count);
     g_autofree Seat *seats = g_new0(Seat, seat_count);
+    SgMachine machine = sg_machine_measure();
     /* One picture more than there are seats is in GIMP at a time, and their copies weigh less than
      * yet another. */
-    guint64 share_bytes = load.count > 1 ? sg_machine_measure().memory_bytes / (seat_count + 2) : 0;
+    guint64 share_bytes = load.count > 1 ? machine.memory_bytes / (seat_count + 2) : 0;
     Run run = {request, queue, progress, seats, seat_count, .most_shared_bytes = share_bytes};
 
+    sg_threads_limit(machine.cores);
     for (guint i = 0; i < seat_count; i++)
         seats[i].lane = sg_lane_new(&request->settings, devices[i], load.pixels);
     while (!sg_queue_is_done(queue)) {

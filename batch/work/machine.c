@@ -1,3 +1,5 @@
+#define _GNU_SOURCE
+
 #include "batch/work/machine.h"
 
 #include <string.h>
@@ -5,6 +7,7 @@
 #ifdef G_OS_WIN32
 #include <windows.h>
 #else
+#include <sched.h>
 #include <unistd.h>
 #endif
 
@@ -92,6 +95,11 @@ SgMachine sg_machine_measure(void)
     SgMachine machine = {(int)g_get_num_processors(), measure_free_memory()};
 
 #ifdef __linux__
+    cpu_set_t allowed;
+
+    /* Slurm confines a job in this way, of which Debian 12's GLib takes no notice. */
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        machine.cores = CPU_COUNT(&allowed);
     sg_machine_apply_limits(&machine, "/");
 #endif
     return machine;

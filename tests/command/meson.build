@@ -19,7 +19,7 @@ test(
     'test-sizing',
     'test-sizing.c',
     objects: command.extract_objects('sizing.c'),
-    dependencies: [batch_files_dep, base_dep],
+    dependencies: [batch_files_dep, core_dep],
   ),
   suite: 'command',
   protocol: 'tap',

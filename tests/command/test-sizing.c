@@ -1,7 +1,14 @@
 /* How many jobs a batch gets on machines that this one is not. */
+#define _GNU_SOURCE
+
+#include "batch/work/item.h"
 #include "command/sizing.h"
 
 #include <glib/gstdio.h>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
 
 #define MEGABYTE ((guint64)1000000)
 #define GIGABYTE (1000 * MEGABYTE)
@@ -79,11 +86,42 @@ static void test_counts(void)
     g_assert_cmpuint(sg_sizing_count_seats(8 * GIGABYTE), ==, 5);
 }
 
+/* GIMP's exporter alone was seen to hold 49 bytes for each pixel of an AVIF. */
+static void test_hungry_encoder(void)
+{
+    const SgMachine laptop = {16, 16 * GIGABYTE};
+    const guint64 pixels = 24000000, job_bytes = 500 * MEGABYTE + 49 * pixels;
+    SgItem item = {.output_format = sg_file_format_named("avif"),
+                   .pixels = pixels,
+                   .picture_bytes = 3 * pixels};
+    guint64 bytes = sg_item_weigh(&item, 0);
+    guint count = sg_sizing_count_jobs(laptop, (SgDemand){96, 1, 3000, bytes, bytes}, 0);
+
+    g_assert_cmpuint(count * job_bytes, <, laptop.memory_bytes);
+    g_assert_cmpuint(count, >, 4);
+}
+
+#ifdef __linux__
+static void test_confined_to_one_core(void)
+{
+    cpu_set_t one;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    g_assert_no_errno(sched_setaffinity(0, sizeof one, &one));
+    g_assert_cmpint(sg_machine_measure().cores, ==, 1);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     g_test_add_func("/sizing/slurm", test_slurm);
     g_test_add_func("/sizing/old-container", test_old_container);
     g_test_add_func("/sizing/counts", test_counts);
+    g_test_add_func("/sizing/hungry-encoder", test_hungry_encoder);
+#ifdef __linux__
+    g_test_add_func("/sizing/confined-to-one-core", test_confined_to_one_core);
+#endif
     return g_test_run();
 }
