@@ -7,8 +7,6 @@ ManifestDPIAware true
 ; The dictionary spans the copies of the weights and kernels.
 SetCompressor /SOLID lzma
 SetCompressorDictSize 64
-; Not $LOCALAPPDATA\Stillgrain, which is where the presets are.
-InstallDir "$LOCALAPPDATA\Programs\Stillgrain"
 
 !include LogicLib.nsh
 !include MUI2.nsh
@@ -16,6 +14,9 @@ InstallDir "$LOCALAPPDATA\Programs\Stillgrain"
 !include x64.nsh
 
 !define PROGRAMS "Software\Microsoft\Windows\CurrentVersion\Uninstall"
+; Not $LOCALAPPDATA\Stillgrain, which is where the presets are. And not a folder that /D names, or
+; that the uninstaller was copied to: the "bin" there may be the user's own, and would be deleted.
+!define COMMAND "$LOCALAPPDATA\Programs\Stillgrain"
 !define OPERATION "$LOCALAPPDATA\gegl-0.4\plug-ins\stillgrain"
 
 !define MUI_WELCOMEPAGE_TEXT "This installs the denoiser Stillgrain for your account, in every GIMP 3 \
@@ -75,6 +76,8 @@ Var found
 !macroend
 
 !macro Remove folder
+    ; Windows does not delete the current folder, which is the last one that was written to.
+    SetOutPath "$TEMP"
     RMDir /r "${folder}"
     ${If} ${FileExists} "${folder}\*.*"
         !insertmacro Fail 4 "${folder} is in use. Close GIMP and the command stillgrain, and try again."
@@ -116,6 +119,12 @@ Function .onInit
         !insertmacro Fail 3 "This Stillgrain is for Intel's and AMD's processors, and does not run in GIMP for Arm."
     ${EndIf}
     SetRegView 64
+    StrCpy $INSTDIR "${COMMAND}"
+FunctionEnd
+
+Function un.onInit
+    SetRegView 64
+    StrCpy $INSTDIR "${COMMAND}"
 FunctionEnd
 
 Function InstallPlugIn
@@ -168,7 +177,6 @@ FunctionEnd
 
 ; Presets, noise profiles and GIMP's remembered settings lie elsewhere, and stay.
 Section Uninstall
-    SetRegView 64
     !insertmacro AwaitGimp
     !insertmacro ForEachProfile un.RemovePlugIn
     !insertmacro Remove "${OPERATION}"

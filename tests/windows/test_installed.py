@@ -43,8 +43,9 @@ def denoise_with_each_method(system):
     run(*machine.gimp_command("".join(scripts)))
 
 
-def run_installer(**variables):
-    return run("wine", *PACKAGES.glob("*-setup.exe"), "/S", check=False, **variables).returncode
+def run_installer(*options, **variables):
+    (installer,) = PACKAGES.glob("*-setup.exe")
+    return run("wine", installer, "/S", *options, check=False, **variables).returncode
 
 
 def read_user_path():
@@ -97,7 +98,12 @@ class Installed(unittest.TestCase):
     def test_03_an_upgrade_leaves_just_what_the_zip_holds(self):
         (PLUG_IN / "of-an-old-release.dll").touch()
         (OPERATION / "stillgrain-denoise.dll").write_text("old")
-        self.assertEqual(run_installer(), 0)
+        own_tool = machine.DRIVE / "Tools/bin/own.exe"
+        own_tool.parent.mkdir(parents=True, exist_ok=True)
+        own_tool.touch()
+        last_profile = on_windows(PROFILES / "3.2")  # which is then installed in twice
+        self.assertEqual(run_installer(r"/D=C:\Tools", GIMP3_DIRECTORY=last_profile), 0)
+        self.assertTrue(own_tool.exists())
         with zipfile.ZipFile(*PACKAGES.glob("*.zip")) as archive:
             names = [name for name in archive.namelist() if not name.endswith("/")]
             expected = {name.removeprefix("stillgrain/"): archive.read(name) for name in names}
