@@ -1,4 +1,4 @@
-"""Checks that the Linux programs given need no newer system than we promise.
+"""Checks that the Linux programs given have Vulkan, and need no newer system than we promise.
 
 Usage: check_symbols.py PROGRAM...
 """
@@ -6,6 +6,7 @@ Usage: check_symbols.py PROGRAM...
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 OLDEST_GLIB = (2, 70)
 OLDEST_GLIBC = (2, 35)
@@ -28,6 +29,8 @@ def main(programs):
     for program in programs:
         imports = subprocess.check_output(["nm", "-Duj", program], text=True).split()
         assert "g_free" in imports
+        if b"vkGetInstanceProcAddr" not in Path(program).read_bytes():
+            faults.append(f"{program} was built without Vulkan")
         for symbol in imports:
             glibc = re.search(r"@GLIBC_(\d+)\.(\d+)", symbol)
             if symbol in newer or (glibc and tuple(map(int, glibc.groups())) > OLDEST_GLIBC):
