@@ -1,12 +1,13 @@
 #include "command/sizing.h"
 
-/* GIMP, Script-Fu, and the plug-in with its tiles or a card's driver. */
+/* GIMP, Script-Fu, and the plug-in with its tiles or a card's driver. On the CPU, a job with a tiny
+ * picture was measured at up to 425 MB. */
 #define JOB_BYTES ((guint64)560 << 20)
 /* The most that a job reserves on a card, with its context. */
 #define SEAT_BYTES ((guint64)1200 << 20)
 /* The rest is for the user's other programs, and for what the figures above have missed. */
 #define USABLE_PERCENT 85
-/* The least work that is worth the start of another GIMP. */
+/* The least work that is worth another GIMP, whose start takes about as long. */
 #define JOB_SECONDS 2.0
 
 gboolean sg_sizing_fits(SgMachine machine, guint job_count, guint64 file_bytes)
