@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import unittest
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,12 @@ SRGB_PROFILE = "/usr/share/color/icc/ghostscript/srgb.icc"
 TUPLE_TYPES = {1: "GRAYSCALE", 2: "GRAYSCALE_ALPHA", 3: "RGB", 4: "RGB_ALPHA"}
 
 
+@lru_cache
+def convert_once(data, *arguments):
+    """Most tests write and read the same few photos."""
+    return subprocess.check_output(["magick", *arguments], input=data)
+
+
 def encode(picture, kind, *options):
     """8 bits, unless the options say otherwise."""
     height, width, channels = picture.shape
@@ -27,8 +34,7 @@ def encode(picture, kind, *options):
     header += f"TUPLTYPE {TUPLE_TYPES[channels]}\nENDHDR\n"
     samples = np.rint(picture.clip(0, 1) * 65535).astype(">u2")
     depth = [] if "-depth" in options else ["-depth", "8"]
-    command = ["magick", "pam:-", *depth, *options, f"{kind}:-"]
-    return subprocess.check_output(command, input=header.encode() + samples.tobytes())
+    return convert_once(header.encode() + samples.tobytes(), "pam:-", *depth, *options, f"{kind}:-")
 
 
 def save(picture, path, *options):
@@ -39,8 +45,8 @@ def save(picture, path, *options):
 
 def load(path, *options, page=0):
     """As a viewer shows it, with the channels that it has."""
-    command = ["magick", "-quiet", f"-[{page}]", "-auto-orient", *options, "-depth", "16", "pam:-"]
-    data = subprocess.check_output(command, input=path.read_bytes())
+    arguments = ["-quiet", f"-[{page}]", "-auto-orient", *options, "-depth", "16", "pam:-"]
+    data = convert_once(path.read_bytes(), *arguments)
     header, _, samples = data.partition(b"ENDHDR\n")
     fields = dict(line.split(b" ", 1) for line in header.splitlines() if b" " in line)
     shape = [int(fields[name]) for name in [b"HEIGHT", b"WIDTH", b"DEPTH"]]

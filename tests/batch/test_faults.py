@@ -64,21 +64,21 @@ class Faults(RunTest):
         """After Ctrl+C and kill -9, no picture is done twice, and all are as after one run."""
         photos = self.add_photos(8)
         self.denoise("photos", "expected", "--method=nlm", "--jobs=1")
-        options, done = ["--method=nlm", "--existing=replace", "--jobs=2"], []
+        options, done = ["--method=nlm", "--existing=replace"], []
         # Or a run could reach its end before the signal, and the next would rightly start anew.
         claim = self.claim_of(self.folder / output / photos[-1].name)
         claim.mkdir(parents=True)
         lock = self.enterContext((claim / "lock").open("w"))
         fcntl.lockf(lock, fcntl.LOCK_EX)
         for stop in [signal.SIGINT, signal.SIGKILL]:
-            run = self.start(*options, output=output)
+            run = self.start(*options, "--jobs=2", output=output)
             done += [run.stdout.readline()]
             os.killpg(run.pid, stop)
             run.wait()
             self.wait_for(lambda session=run.pid: not processes_of(session))
             done += run.stdout.readlines()
         lock.close()
-        done += self.denoise("photos", output, *options).splitlines(keepends=True)
+        done += self.denoise("photos", output, *options, "--jobs=1").splitlines(keepends=True)
         done = [line for line in done if " -> " in line]
         self.assertEqual(sorted(done), sorted(set(done)))
         self.assertEqual(contents(self.folder / output), contents(self.folder / "expected"))

@@ -2,7 +2,9 @@
 
 import argparse
 import ctypes
+import fcntl
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -53,18 +55,34 @@ def parse_arguments():
     return parser.parse_intermixed_args()
 
 
-def make_profile(profile, build):
+def list_gimps_plug_ins(folder):
+    """Returns the pluginrc of an empty profile, which all tests of a build share."""
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        if not (folder / "pluginrc").exists():
+            command = ["gimp-console", "-idf", "--quit"]
+            variables = os.environ | {"GIMP3_DIRECTORY": str(folder)}
+            subprocess.run(command, env=variables, capture_output=True, check=True)
+    return folder / "pluginrc"
+
+
+def make_profile(profile, build, locale):
     subprocess.run([sys.executable, STAGE, build, profile / "plug-ins"], check=True)
     # The welcome dialog shows unless the profile names the running version.
     version = subprocess.check_output(["gimp-console", "--version"], text=True).split()[-1]
-    (profile / "gimprc").write_text(
-        f'(config-version "{version}")\n(show-welcome-dialog no)\n(check-updates no)\n'
-    )
+    settings = f'(config-version "{version}")\n(show-welcome-dialog no)\n(check-updates no)\n'
+    # GIMP starts each plug-in that it does not know, and all if the language has changed, which
+    # takes 5 s. Without a language of its own, it takes any other locale for such a change.
+    if not locale:
+        shutil.copy(list_gimps_plug_ins(build / f"empty-profile-{version}"), profile)
+        settings += '(language "C")\n(prev-language "C")\n'
+    (profile / "gimprc").write_text(settings)
 
 
 def install_operation(choice, home):
     folder = home / ".local/share/gegl-0.4/plug-ins"
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     if choice == "built":
         (folder / "stillgrain").symlink_to(home / "profile/plug-ins/stillgrain")
     elif choice != "none":
@@ -111,7 +129,7 @@ def main():
             SG_TEST_BUILD=str(build),
             SG_TEST_COMMAND=str(build / "command/stillgrain"),
         )
-        make_profile(Path(home, "profile"), build)
+        make_profile(Path(home, "profile"), build, arguments.locale)
         install_operation(arguments.operation, Path(home))
         if arguments.locale:
             use_locale(arguments.locale, Path(home))
