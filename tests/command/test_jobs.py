@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from batch.files import NOISY, contents, only_if_full, save
 from batch.runs import RunTest
@@ -14,6 +16,12 @@ QUICK = ["--method=nlm", "--quality=fast"]
 CAP_BYTES = 4 * 10**9
 
 
+def parent_of(process):
+    with suppress(OSError, IndexError):  # it has ended
+        return int(Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[1])
+    return None
+
+
 class Jobs(RunTest):
     def test_one_gimp_dies_and_the_outputs_are_those_of_one_job(self):
         photos = self.add_photos(7)
@@ -21,7 +29,8 @@ class Jobs(RunTest):
         save(NOISY, self.clean / photos[0].name)
         run = self.start("--jobs=2", "--existing=replace", "--report=report.json", *QUICK)
         self.wait_for(lambda: len(self.hidden(".*/lock")) == 2)
-        gimps = [pid for pid, (name, _) in processes_of(run.pid).items() if "gimp-con" in name]
+        # Not by name, which a plug-in shares with its GIMP between fork and exec.
+        gimps = [pid for pid in processes_of(run.pid) if parent_of(pid) == run.pid]
         self.assertEqual(len(gimps), 2)
         os.kill(gimps[0], signal.SIGKILL)
 
