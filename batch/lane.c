@@ -29,7 +29,7 @@ struct SgLane {
     GAsyncQueue *ends; /* gets one entry from it */
 };
 
-static SgDevice *get_device(SgLane *lane)
+SgDevice *sg_lane_get_device(SgLane *lane)
 {
     if (!lane->device)
         lane->device = sg_device_new(&lane->settings, lane->batch_pixels, NULL);
@@ -44,7 +44,7 @@ SgLane *sg_lane_new(const SgSettings *settings, const char *device, guint64 batc
     sg_settings_set(&lane->settings, "device", device, NULL);
     lane->batch_pixels = batch_pixels;
     lane->ends = g_async_queue_new();
-    get_device(lane);
+    sg_lane_get_device(lane);
     return lane;
 }
 
@@ -60,12 +60,12 @@ SgDeviceStatus sg_lane_get_status(SgLane *lane)
 {
     SgDeviceStatus status = {0};
 
-    sg_device_get_status(get_device(lane), &status, NULL);
+    sg_device_get_status(sg_lane_get_device(lane), &status, NULL);
     return status;
 }
 
 /* A card that failed on one file may do the next. */
-static void review_device(SgLane *lane, SgItem *item)
+void sg_lane_review_device(SgLane *lane, SgItem *item)
 {
     if (!lane->device || !sg_device_get_status(lane->device, &item->device, NULL))
         return;
@@ -116,8 +116,8 @@ static gboolean denoise_layers(SgLane *lane, SgItem *item, const GPtrArray *laye
             continue;
         if (!is_plain(layer))
             left_count++;
-        else if (sg_apply_render(layer, get_bounds(layer), &lane->settings, get_device(lane),
-                                 &noise, error) &&
+        else if (sg_apply_render(layer, get_bounds(layer), &lane->settings,
+                                 sg_lane_get_device(lane), &noise, error) &&
                  commit(layer, error))
             denoised_count++;
         else
@@ -140,7 +140,7 @@ gboolean sg_lane_denoise(SgLane *lane, SgItem *item, const SgPicture *picture, G
 {
     gboolean is_denoised = denoise_layers(lane, item, picture->layers, error);
 
-    review_device(lane, item);
+    sg_lane_review_device(lane, item);
     return is_denoised;
 }
 
@@ -152,9 +152,9 @@ const SgSettings *sg_lane_get_settings(const SgLane *lane)
 gboolean sg_lane_reconstruct(SgLane *lane, SgItem *item, const SgSliceJob *job, SgSliceFacts *facts,
                              GError **error)
 {
-    gboolean is_done = sg_reconstruct(get_device(lane), job, facts, error);
+    gboolean is_done = sg_reconstruct(sg_lane_get_device(lane), job, facts, error);
 
-    review_device(lane, item);
+    sg_lane_review_device(lane, item);
     return is_done;
 }
 
@@ -219,7 +219,7 @@ static gpointer denoise_copy(gpointer data)
 
     job.progress = keep_progress;
     if (sg_profile_obtain(&lane->profile, &lane->settings, job.layer, &lane->error))
-        sg_denoise(get_device(lane), &job, NULL, &lane->error);
+        sg_denoise(sg_lane_get_device(lane), &job, NULL, &lane->error);
     g_clear_pointer(&lane->copy->input, g_free);
     g_async_queue_push(lane->ends, lane);
     return NULL;
@@ -247,7 +247,7 @@ gboolean sg_lane_collect(SgLane *lane, SgItem *item, GError **error)
 {
     g_async_queue_pop(lane->ends);
     g_clear_pointer(&lane->thread, g_thread_join);
-    review_device(lane, item);
+    sg_lane_review_device(lane, item);
     if (lane->error) {
         g_propagate_error(error, g_steal_pointer(&lane->error));
         return FALSE;

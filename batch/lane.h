@@ -20,7 +20,11 @@ gboolean sg_lane_denoise(SgLane *lane, SgItem *item, const SgPicture *picture, G
 /* For one page. Tells the item of the device. */
 gboolean sg_lane_reconstruct(SgLane *lane, SgItem *item, const SgSliceJob *job, SgSliceFacts *facts,
                              GError **error);
+
+/* For work of other kinds. The last one tells the item of the device afterwards. */
 const SgSettings *sg_lane_get_settings(const SgLane *lane);
+SgDevice *sg_lane_get_device(SgLane *lane);
+void sg_lane_review_device(SgLane *lane, SgItem *item);
 
 /* Denoising with a copy of the pixels, so that the main thread is free to load and export other
  * pictures. The result has the same bits. */

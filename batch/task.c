@@ -4,6 +4,7 @@
 #include "batch/output.h"
 #include "batch/picture/likeness.h"
 #include "batch/slices.h"
+#include "batch/stack.h"
 #include "batch/work/existing.h"
 
 static gboolean dooms_the_rest(const GError *error)
@@ -37,6 +38,15 @@ static gboolean is_to_be_written(const SgTask *task, const SgBatchPlan *plan,
     return verdict == SG_VERDICT_WRITE;
 }
 
+/* A stack's picture is its reference, which only merging finds. */
+static gboolean load(SgTask *task, const SgBatchPlan *plan, GError **error)
+{
+    if (plan->reconstructs)
+        return sg_slices_load_sinograms(&task->picture, task->item, task->claim, error);
+    return task->item->frames ||
+           sg_output_load_input(&task->picture, task->item, task->claim, error);
+}
+
 SgTask *sg_task_begin(const SgBatchPlan *plan, SgItem *item, const SgSettings *settings,
                       SgProgress *progress)
 {
@@ -49,11 +59,8 @@ SgTask *sg_task_begin(const SgBatchPlan *plan, SgItem *item, const SgSettings *s
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BUSY))
         return NULL;
     sg_progress_begin_step(progress, item, SG_STEP_LOAD);
-    gboolean is_loaded =
-        task->claim && is_to_be_written(task, plan, settings) &&
-        sg_claim_check_space(task->claim, &error) &&
-        (plan->reconstructs ? sg_slices_load_sinograms(&task->picture, item, task->claim, &error)
-                            : sg_output_load_input(&task->picture, item, task->claim, &error));
+    gboolean is_loaded = task->claim && is_to_be_written(task, plan, settings) &&
+                         sg_claim_check_space(task->claim, &error) && load(task, plan, &error);
     return end_step(task, error) && is_loaded ? g_steal_pointer(&task) : NULL;
 }
 
@@ -70,7 +77,10 @@ gboolean sg_task_denoise(SgTask *task, SgLane *lane)
     g_autoptr(GError) error = NULL;
 
     sg_progress_begin_step(task->progress, task->item, SG_STEP_DENOISE);
-    sg_lane_denoise(lane, task->item, &task->picture, &error);
+    if (task->item->frames)
+        sg_stack_merge_files(lane, task->item, &task->picture, task->claim, &error);
+    else
+        sg_lane_denoise(lane, task->item, &task->picture, &error);
     return end_step(task, error);
 }
 

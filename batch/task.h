@@ -21,7 +21,7 @@ SgTask *sg_task_begin(const SgBatchPlan *plan, SgItem *item, const SgSettings *s
 void sg_task_free(SgTask *task);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgTask, sg_task_free)
 
-/* One or the other: sg_lane_denoise(), or sg_lane_collect() for its copy. */
+/* One or the other: sg_lane_denoise() or merging a stack, or sg_lane_collect() for its copy. */
 gboolean sg_task_denoise(SgTask *task, SgLane *lane);
 gboolean sg_task_collect(SgTask *task, SgLane *lane);
 

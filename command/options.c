@@ -10,7 +10,7 @@
 /* What is checked only once all is read. */
 typedef struct {
     GStrv paths;
-    char *preset, *format, *export_quality, *existing, *jobs;
+    char *preset, *format, *export_quality, *existing, *jobs, *reference;
     GPtrArray *setting_texts; /* by place in the table; NULL where none is given */
     GPtrArray *descriptions;  /* keeps the help's texts alive */
     GString *option_names;
@@ -24,6 +24,7 @@ static void given_clear(Given *given)
     g_free(given->export_quality);
     g_free(given->existing);
     g_free(given->jobs);
+    g_free(given->reference);
     g_ptr_array_unref(given->setting_texts);
     g_ptr_array_unref(given->descriptions);
     g_string_free(given->option_names, TRUE);
@@ -55,6 +56,10 @@ static void add_own_options(GOptionGroup *group, SgOptions *options, Given *give
     const GOptionEntry entries[] = {
         {"recursive", 'r', 0, G_OPTION_ARG_NONE, &options->request.is_recursive,
          _("Also denoise the pictures in folders inside folders"), NULL},
+        {"stack", 0, 0, G_OPTION_ARG_NONE, &options->request.stacks,
+         _("Take the inputs for frames of one scene, and merge them into the file OUT"), NULL},
+        {"reference", 0, 0, G_OPTION_ARG_FILENAME, &given->reference,
+         _("The frame that the others follow, from 1. 0 picks the sharpest"), "N"},
         {"reconstruct", 0, 0, G_OPTION_ARG_NONE, &options->request.reconstructs,
          _("Take the inputs for CT sinograms, and write their slices"), NULL},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &given->format,
@@ -189,10 +194,12 @@ static gboolean read_number(const char *option, const char *text, guint most, gu
 
 static gboolean read_numbers(SgOptions *options, const Given *given, GError **error)
 {
-    guint quality = 0;
+    guint quality = 0, reference = 0;
 
-    if (!read_number("export-quality", given->export_quality, 100, &quality, error))
+    if (!read_number("export-quality", given->export_quality, 100, &quality, error) ||
+        !read_number("reference", given->reference, SG_MAX_FRAMES, &reference, error))
         return FALSE;
+    options->request.reference = (int)reference;
     options->request.export_quality = (int)quality;
     return g_strcmp0(given->jobs, "auto") == 0 ||
            read_number("jobs", given->jobs, MAX_JOBS, &options->job_count, error);

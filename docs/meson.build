@@ -4,6 +4,7 @@ chapters = files(
   'methods.md',
   'editable.md',
   'batch.md',
+  'stack.md',
   'ct.md',
   'settings.md',
   'gpu.md',
@@ -13,7 +14,7 @@ chapters = files(
 manual = custom_target(
   input: chapters,
   output: 'manual.html',
-  depend_files: files('ct.jpg', 'dialog.jpg', 'methods.jpg', 'speed.png'),
+  depend_files: files('ct.jpg', 'dialog.jpg', 'methods.jpg', 'speed.png', 'stack.jpg'),
   command: [
     import('python').find_installation('python3', modules: ['markdown']),
     files('make_manual.py'),

@@ -10,5 +10,7 @@ gimp_sources = pixels_source + files(
   'remembered.c',
   'running-file.c',
   'selection.c',
+  'stack/frames.c',
+  'stack/layers.c',
   'target.c',
 )

@@ -1,7 +1,7 @@
 /* Which drawables can be denoised. A script can pass anything, whatever the menu greys out. */
 #pragma once
 
-#include "base/geometry.h"
+#include "engine/engine.h"
 
 #include <libgimp/gimp.h>
 
@@ -9,6 +9,7 @@ typedef struct {
     GimpDrawable *drawable;
     GimpDrawableFilter *filter; /* its editable filter, if that is what is changed */
     SgRect bounds;              /* the part of the drawable to denoise */
+    const SgMerged *merged;     /* NULL, or the stack that it is the reference of */
 } SgTarget;
 
 /* Returns the one drawable of the NULL-terminated array, or an error that says what to do. */

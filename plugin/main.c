@@ -4,6 +4,7 @@
 #include "plugin/batch.h"
 #include "plugin/filter.h"
 #include "plugin/reconstruct.h"
+#include "plugin/stack.h"
 
 #define SG_TYPE_PLUG_IN (sg_plug_in_get_type())
 G_DECLARE_FINAL_TYPE(SgPlugIn, sg_plug_in, SG, PLUG_IN, GimpPlugIn)
@@ -21,6 +22,7 @@ static const struct {
     {SG_FILTER_NAME, sg_filter_new},
     {SG_BATCH_NAME, sg_batch_procedure_new},
     {SG_RECONSTRUCT_NAME, sg_reconstruct_procedure_new},
+    {SG_STACK_NAME, sg_stack_procedure_new},
 };
 
 static GList *query_procedures(G_GNUC_UNUSED GimpPlugIn *plug_in)

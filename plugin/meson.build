@@ -4,6 +4,7 @@ plug_in = executable(
   'filter.c',
   'main.c',
   'reconstruct.c',
+  'stack.c',
   gimp_sources,
   ui_sources,
   program_resources,

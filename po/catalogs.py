@@ -32,6 +32,12 @@ LAYOUT = ["--add-location=file", "--width=100"]
 # Each dialog's folders in ui/, and the labels there or in the settings that it does not show.
 NOT_IN_DIALOGS = {
     "filter canvas controls": {"Noise pro_file"},
+    "filter canvas controls stack": {
+        "Noise pro_file",
+        "Keep _editable",
+        "New _layer",
+        "Install Filt_er",
+    },
     "batch": {"Keep _editable", "New _layer", "_Stop", "_Close"},
 }
 SLICE_LABELS = {"_Arc", "A_xis", "_Values", "_Iterations", "Su_bsets"}

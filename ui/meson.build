@@ -31,6 +31,9 @@ ui_sources = files(
   'filter/dialog.c',
   'filter/status.c',
   'filter/toolbar.c',
+  'filter/window.c',
   'help.c',
+  'stack/dialog.c',
+  'stack/frame-list.c',
   'widgets.c',
 )

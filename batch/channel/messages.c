@@ -1,9 +1,11 @@
 #include "batch/channel/messages.h"
 
+#include "base/text.h"
+
 /* Paths, which settings can hold too, travel as bytes, since they need not be UTF-8. */
 #define SETUP_FORMAT "(bbbx^aayitib)"
-#define ORDER_FORMAT "(^ay^aysbb)"
-#define RESULT_FORMAT "(ims^asddddmsmsmsbb)"
+#define ORDER_FORMAT "(^ay^aysbb^aayi)"
+#define RESULT_FORMAT "(ims^asddddmsmsmsbbim@aa{sv})"
 
 GVariant *sg_setup_pack(const SgSetup *setup)
 {
@@ -38,7 +40,8 @@ gboolean sg_setup_unpack(SgSetup *setup, GVariant *data, GError **error)
 GVariant *sg_order_pack(const SgItem *item)
 {
     return g_variant_new(ORDER_FORMAT, item->input, item->output, item->output_format->name,
-                         item->is_in_place, item->output_is_input);
+                         item->is_in_place, item->output_is_input,
+                         item->frames ? item->frames : (char *[]){NULL}, item->reference);
 }
 
 SgItem *sg_order_unpack(GVariant *data)
@@ -47,7 +50,9 @@ SgItem *sg_order_unpack(GVariant *data)
     g_autofree char *format = NULL;
 
     g_variant_get(data, ORDER_FORMAT, &item->input, &item->output, &format, &item->is_in_place,
-                  &item->output_is_input);
+                  &item->output_is_input, &item->frames, &item->reference);
+    if (!item->frames[0])
+        g_clear_pointer(&item->frames, g_strfreev);
     item->output_format = sg_file_format_named(format);
     return item;
 }
@@ -61,7 +66,7 @@ GVariant *sg_result_pack(const SgItem *item)
     return g_variant_new(RESULT_FORMAT, item->outcome, item->reason, notes->pdata,
                          item->luminance_noise, item->color_noise, item->center, item->seconds,
                          item->device_id, item->device.name, item->device.note, item->device.warn,
-                         item->dooms_the_rest);
+                         item->dooms_the_rest, item->reference, item->frame_reports);
 }
 
 void sg_result_unpack(SgItem *item, GVariant *data)
@@ -71,7 +76,10 @@ void sg_result_unpack(SgItem *item, GVariant *data)
 
     g_variant_get(data, RESULT_FORMAT, &item->outcome, &item->reason, &notes,
                   &item->luminance_noise, &item->color_noise, &item->center, &item->seconds, &id,
-                  &name, &note, &item->device.warn, &item->dooms_the_rest);
+                  &name, &note, &item->device.warn, &item->dooms_the_rest, &item->reference,
+                  &item->frame_reports);
+    if (item->reference > 0)
+        sg_text_set(&item->input, item->frames[item->reference - 1]);
     for (char **text = notes; *text; text++)
         sg_item_note(item, "%s", *text);
     item->device_id = g_intern_string(id);

@@ -4,6 +4,7 @@
 #include "batch/disk/paths.h"
 #include "batch/formats/container.h"
 #include "batch/work/resume.h"
+#include "batch/work/stack.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -69,7 +70,8 @@ static SgVerdict judge_other_file(const SgBatchPlan *plan, SgItem *item)
 
     if (plan->replaces && !item->output_is_input && !sg_resume_covers(plan, item->output))
         return replace(item);
-    if (!sg_inspect(item->input, FALSE, &input, &error))
+    if (item->frames ? !sg_stack_fingerprint(item->frames, &input.fingerprint, &error)
+                     : !sg_inspect(item->input, FALSE, &input, &error))
         return settle(item, SG_OUTCOME_FAILED, error->message);
     gboolean is_picture = sg_inspect(item->output, FALSE, &output, NULL) && output.format;
     gboolean is_marked = is_picture && output.mark.own != 0;
@@ -84,7 +86,7 @@ static SgVerdict judge_other_file(const SgBatchPlan *plan, SgItem *item)
     if (plan->replaces)
         return is_ours || !item->output_is_input ? replace(item) : refuse(item);
     if (!is_ours)
-        return is_picture && !is_marked && !plan->reconstructs &&
+        return is_picture && !is_marked && !plan->reconstructs && !item->frames &&
                        output.fingerprint != input.fingerprint
                    ? SG_VERDICT_UNMARKED
                    : refuse(item);

@@ -40,6 +40,8 @@ void sg_item_free(SgItem *item)
 {
     g_free(item->input);
     g_free(item->output);
+    g_strfreev(item->frames);
+    g_clear_pointer(&item->frame_reports, g_variant_unref);
     g_free(item->reason);
     g_ptr_array_unref(item->notes);
     g_ptr_array_unref(item->warnings);

@@ -25,6 +25,11 @@ struct SgItem {
     const SgItem *maker;      /* the item whose output this one's input would be */
     gboolean may_be_output;   /* of any input, by its name or its place */
 
+    /* Of a stack. Its `input` is the first frame, and in the end the one that `reference` names. */
+    GStrv frames;
+    int reference; /* from 1: the one asked for, or 0; then the one used, or that failed */
+    GVariant *frame_reports; /* a dictionary for each, once they are merged */
+
     guint64 pixels, picture_bytes; /* 0 until it is weighed */
     guint place;                   /* in the queue, at the start */
     gint64 retry_us;

@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
 #include "batch/formats/bytes/dicom.h"
+#include "batch/work/stack.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -265,16 +266,11 @@ static void excuse_developed_raw_files(GPtrArray *items)
     }
 }
 
-static gboolean plan_folder(SgBatchPlan *plan, const SgRequest *request, const char *output,
-                            GError **error)
+static void scan_inputs(GPtrArray *items, const SgRequest *request, const char *output)
 {
     g_autoptr(GHashTable) open_folders = table_new();
-    Scan scan = {request, output, plan->items, open_folders};
+    Scan scan = {request, output, items, open_folders};
 
-    if (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_DIR)) {
-        errno = ENOTDIR;
-        return sg_path_fail_to_write_in(output, error);
-    }
     for (char **input = request->inputs; *input; input++) {
         g_autofree char *path = sg_path_make_absolute(*input);
         if (g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -282,28 +278,30 @@ static gboolean plan_folder(SgBatchPlan *plan, const SgRequest *request, const c
         else if (g_file_test(path, G_FILE_TEST_EXISTS))
             add_file(&scan, path, output);
         else
-            check_input(add_item(plan->items, path));
+            check_input(add_item(items, path));
     }
-    excuse_developed_raw_files(plan->items);
+    excuse_developed_raw_files(items);
+}
+
+static gboolean plan_folder(SgBatchPlan *plan, const SgRequest *request, const char *output,
+                            GError **error)
+{
+    if (g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_DIR)) {
+        errno = ENOTDIR;
+        return sg_path_fail_to_write_in(output, error);
+    }
+    scan_inputs(plan->items, request, output);
     find_outputs_among_inputs(plan->items);
     find_clashes(plan->items);
     return TRUE;
 }
 
-static gboolean plan_one_file(SgBatchPlan *plan, const SgRequest *request, const char *output,
-                              GError **error)
+static gboolean set_named_output(SgItem *item, const SgRequest *request, const char *output,
+                                 GError **error)
 {
-    g_autofree char *input = sg_path_make_absolute(request->inputs[0]);
     g_autofree char *folder = g_path_get_dirname(output);
     g_autofree char *shown = sg_path_display(output);
-    SgItem *item = add_item(plan->items, input);
 
-    plan->has_one_output = TRUE;
-    check_input(item);
-    if (item->outcome != SG_OUTCOME_FAILED && sg_file_is_raw(input))
-        sg_item_settle(item, SG_OUTCOME_FAILED, "%s", sg_file_explain_raw());
-    if (item->outcome == SG_OUTCOME_FAILED)
-        return TRUE;
     set_output(item, output);
     item->output_format = sg_file_format_of_extension(output);
     if (!item->output_format) {
@@ -322,6 +320,28 @@ static gboolean plan_one_file(SgBatchPlan *plan, const SgRequest *request, const
     }
     /* Here a missing folder is more likely a typing error than a wish. */
     return sg_path_check_writable(folder, error);
+}
+
+static gboolean plan_one_file(SgBatchPlan *plan, const SgRequest *request, const char *output,
+                              GError **error)
+{
+    g_autofree char *input = sg_path_make_absolute(request->inputs[0]);
+    SgItem *item = add_item(plan->items, input);
+
+    check_input(item);
+    if (item->outcome != SG_OUTCOME_FAILED && sg_file_is_raw(input))
+        sg_item_settle(item, SG_OUTCOME_FAILED, "%s", sg_file_explain_raw());
+    return item->outcome == SG_OUTCOME_FAILED || set_named_output(item, request, output, error);
+}
+
+static gboolean plan_stack(SgBatchPlan *plan, const SgRequest *request, const char *output,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)sg_item_free);
+
+    scan_inputs(found, request, output);
+    return sg_stack_plan(plan, request, found, output, error) &&
+           set_named_output(plan->items->pdata[0], request, output, error);
 }
 
 static gboolean check_depths(const SgBatchPlan *plan, const SgRequest *request, GError **error)
@@ -343,9 +363,10 @@ gboolean sg_batch_plan_init(SgBatchPlan *plan, const SgRequest *request, GError 
         return FALSE;
 
     g_autofree char *output = sg_path_make_absolute(request->output);
-    gboolean is_planned = sg_request_names_one_output(request)
-                              ? plan_one_file(plan, request, output, error)
-                              : plan_folder(plan, request, output, error);
+    plan->has_one_output = sg_request_names_one_output(request);
+    gboolean is_planned = request->stacks        ? plan_stack(plan, request, output, error)
+                          : plan->has_one_output ? plan_one_file(plan, request, output, error)
+                                                 : plan_folder(plan, request, output, error);
     return is_planned && check_depths(plan, request, error);
 }
 

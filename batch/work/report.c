@@ -147,6 +147,11 @@ static void append_figures(GString *text, const SgReport *report)
         g_string_append_printf(text, "        %s\n", report->device.note);
     if (report->job_count > 1)
         g_string_append_printf(text, _("Jobs:   %u\n"), report->job_count);
+    if (first->frame_reports) {
+        g_autofree char *reference = sg_path_display(first->input);
+        g_string_append_printf(text, _("Frames: %u, with \"%s\" as the reference\n"),
+                               g_strv_length(first->frames), reference);
+    }
     if (report->items->len == 1 && first->outcome == SG_OUTCOME_DENOISED && report->reconstructs)
         g_string_append_printf(text, _("Axis:   column %.2f\n"), first->center);
     else if (report->items->len == 1 && first->outcome == SG_OUTCOME_DENOISED)
@@ -253,6 +258,8 @@ GVariant *sg_report_item_to_variant(const SgItem *item)
         add(&builder, "seconds", g_variant_new_double(item->seconds));
         add(&builder, "device", text_new(item->device_id));
     }
+    if (item->frame_reports)
+        add(&builder, "frames", item->frame_reports);
     add(&builder, "warnings", list_new(item->warnings));
     return g_variant_builder_end(&builder);
 }

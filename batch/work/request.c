@@ -62,7 +62,7 @@ static gboolean names_folder(const char *text)
 
 gboolean sg_request_names_one_output(const SgRequest *request)
 {
-    return !request->inputs[1] && !names_folder(request->inputs[0]) &&
+    return (request->stacks || (!request->inputs[1] && !names_folder(request->inputs[0]))) &&
            !names_folder(request->output);
 }
 
@@ -141,6 +141,21 @@ static gboolean check_names(const SgRequest *request, GError **error)
     return FALSE;
 }
 
+static gboolean check_stack(const SgRequest *request, GError **error)
+{
+    if (request->stacks && request->reconstructs)
+        g_set_error(error, SG_ERROR, SG_ERROR_SETTING, _("--%s does not go with --reconstruct."),
+                    "stack");
+    else if (request->stacks && names_folder(request->output))
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_SETTING,
+                            _("A stack makes one picture. Name a file as the output."));
+    else if (!request->stacks && request->reference != 0)
+        g_set_error_literal(error, SG_ERROR, SG_ERROR_SETTING, _("--reference needs --stack."));
+    else
+        return TRUE;
+    return FALSE;
+}
+
 gboolean sg_request_check(const SgRequest *request, GError **error)
 {
     const SgSettings *settings = &request->settings;
@@ -149,6 +164,6 @@ gboolean sg_request_check(const SgRequest *request, GError **error)
     return sg_settings_check(settings, error) && sg_devices_check(settings->device, error) &&
            (!sg_settings_have_profile(settings) ||
             sg_profile_from_settings(&profile, settings, error)) &&
-           check_names(request, error) && check_depth(request, error) &&
-           check_suffix(request, error);
+           check_names(request, error) && check_stack(request, error) &&
+           check_depth(request, error) && check_suffix(request, error);
 }

@@ -12,6 +12,8 @@ typedef struct {
     int export_quality;         /* 0 follows the source */
     gboolean replaces;
     gboolean reconstructs; /* the inputs are sinograms, and the outputs their slices */
+    gboolean stacks; /* the inputs are frames, and the output is the one file that they make */
+    int reference;   /* among those, from 1; 0 picks the sharpest */
     SgSettings settings;
 } SgRequest;
 
@@ -24,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgRequest, sg_request_clear)
 gboolean sg_request_set_format(SgRequest *request, const char *name, GError **error);
 gboolean sg_request_set_existing(SgRequest *request, const char *name, GError **error);
 
-/* Whether it names one file to read and one to write. */
+/* Whether it names one file to write, and one to read or a stack. */
 gboolean sg_request_names_one_output(const SgRequest *request);
 
 /* Checks all that does not depend on which files the inputs hold. */

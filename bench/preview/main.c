@@ -151,7 +151,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     SgMemoryLayer memory;
     sg_memory_layer_init(&memory, WIDTH, HEIGHT, (SgFormat){SG_SAMPLE_U8, 3, FALSE, FALSE}, pixels,
                          result);
-    SgSubject subject = {&memory.layer, NULL, {0, 0, WIDTH, HEIGHT}};
+    SgSubject subject = {&memory.layer, .bounds = {0, 0, WIDTH, HEIGHT}};
     SgPreview *preview = sg_preview_new(&subject, (SgPreviewListener){.on_change = ignore});
     const SgPreviewState *state = sg_preview_get_state(preview);
     gint64 start_us = g_get_monotonic_time();

@@ -278,8 +278,8 @@ static void set_powers(SgMerging *merging, const Findings *findings, int count, 
                 sg_clamp(isnan(found) ? expected[c] : found,
                          LEAST_POWER * MAX(expected[c], expected[0] / 16),
                          most_powers[level] * MAX(expected[c], expected[0]));
-            if (c == 0 && level < 2)
-                merging->differing += (isnan(found) ? 1 : found / expected[0]) / 2;
+            if (c == 0)
+                merging->excesses[level] = isnan(found) ? 1 : found / expected[0];
         }
     }
 }

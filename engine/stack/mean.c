@@ -28,6 +28,15 @@ SG_INLINE void add_deviations(const float *restrict from, int colors, int channe
     }
 }
 
+static void store(const float *restrict values, SgSampleType type, int count,
+                  void *restrict samples)
+{
+    for (int i = 0; type == SG_SAMPLE_U16 && i < count; i++)
+        ((uint16_t *)samples)[i] = (uint16_t)(int)(values[i] * UINT16_MAX + 0.5F);
+    if (type == SG_SAMPLE_FLOAT)
+        memcpy(samples, values, count * sizeof *values);
+}
+
 void sg_mean_convert(const SgHeldFrame *reference, SgRect rect, guint8 *pixels, gsize stride_bytes)
 {
     const SgFormat own = reference->format, format = sg_mean_format(own);
@@ -42,8 +51,8 @@ void sg_mean_convert(const SgHeldFrame *reference, SgRect rect, guint8 *pixels, 
                 add_deviations(loaded, 1, 1 + own.has_alpha, count, values);
             else
                 add_deviations(loaded, SG_MAX_COLORS, SG_MAX_COLORS + own.has_alpha, count, values);
-            sg_samples_store(values, format.type, count * (own.colors + 1),
-                             pixels + x * sg_pixel_bytes(format));
+            store(values, format.type, count * (own.colors + 1),
+                  pixels + x * sg_pixel_bytes(format));
         }
     }
 }
@@ -140,74 +149,4 @@ gboolean sg_mean_init(SgMean *mean, const SgHeldFrame *reference, int spare_rows
 void sg_mean_clear(SgMean *mean)
 {
     g_clear_pointer(&mean->ring, g_free);
-}
-
-typedef struct {
-    SgRaster from, to;
-    const SgHeldFrame *reference;
-    SgFormat format;
-} Exporting;
-
-static void restore_sample(const guint8 *from, SgSampleType from_type, guint8 *to,
-                           SgSampleType to_type, int index)
-{
-    const gsize bytes = sg_sample_bytes(to_type);
-    const float value = sg_load_sample(from, from_type, index);
-
-    if (from_type == to_type)
-        memcpy(to + index * bytes, from + index * bytes, bytes);
-    else
-        sg_samples_store(&value, to_type, 1, to + index * bytes);
-}
-
-SG_INLINE void drop_deviations(float *values, int colors, int count)
-{
-    for (int x = 0; x < count; x++) {
-        for (int c = 0; c < colors; c++)
-            values[x * colors + c] = values[x * (colors + 1) + c];
-    }
-}
-
-static void export_chunk(const Exporting *job, const guint8 *from, const guint8 *original,
-                         int count, guint8 *to)
-{
-    const SgFormat own = job->reference->format, format = job->format, mean = sg_mean_format(own);
-    const int channels = own.colors + own.has_alpha;
-    float values[SG_ROW_CHUNK * (SG_MAX_COLORS + 1)];
-    const gboolean has_missing = sg_samples_load(from, mean, count, values);
-
-    if (channels == 1)
-        drop_deviations(values, 1, count);
-    else if (channels == SG_MAX_COLORS)
-        drop_deviations(values, SG_MAX_COLORS, count);
-    sg_samples_store(values, format.type, count * channels, to);
-    for (int x = 0; (has_missing || own.has_alpha) && x < count; x++) {
-        const gboolean is_missing = has_missing && isnan(values[(gsize)x * channels]);
-
-        for (int c = is_missing ? 0 : own.colors; c < channels; c++)
-            restore_sample(original, own.type, to, format.type, x * channels + c);
-    }
-}
-
-static void export_rows(int first, int end, gpointer data)
-{
-    const Exporting *job = data;
-    const SgRect rect = job->to.rect;
-    const gsize mean_bytes = sg_pixel_bytes(sg_mean_format(job->reference->format));
-
-    for (int y = first; y < end; y++) {
-        for (int x = 0; x < rect.width; x += SG_ROW_CHUNK)
-            export_chunk(
-                job, (const guint8 *)job->from.pixels + y * job->from.stride_bytes + x * mean_bytes,
-                sg_held_pixel(job->reference, rect.x + x, rect.y + y),
-                MIN(SG_ROW_CHUNK, rect.width - x),
-                (guint8 *)job->to.pixels + y * job->to.stride_bytes +
-                    x * sg_pixel_bytes(job->format));
-    }
-}
-
-void sg_mean_export(SgRaster from, const SgHeldFrame *reference, SgFormat format, SgRaster to)
-{
-    sg_share(to.rect.height, (gsize)CONVERSION_NANOSECONDS * to.rect.width, export_rows,
-             &(Exporting){from, to, reference, format});
 }

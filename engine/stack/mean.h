@@ -30,7 +30,3 @@ float sg_mean_variance(SgFormat format, const guint8 *pixel);
 void sg_mean_write_next(const SgMean *mean, SgRaster pixels);
 /* Once all of the next mean is written. */
 void sg_mean_advance(SgMean *mean);
-
-/* Gives pixels of a mean the reference's alpha, and the type of `format`. Where the reference has
- * no pixel they get what it has there. */
-void sg_mean_export(SgRaster from, const SgHeldFrame *reference, SgFormat format, SgRaster to);

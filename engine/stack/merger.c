@@ -12,6 +12,7 @@
 
 #define TILE_PX 1024
 #define LEAST_SHARPNESS 0.6F
+#define UNRELATED_EXCESS 6
 #define TALLY_SPACING_PX 4
 #define CHECK_PX 32
 #define MOST_CHECK_ERROR 1e-4 /* mean square, in units of the noise or of the range */
@@ -252,12 +253,14 @@ gboolean sg_merger_add(SgMerger *merger, const SgHeldFrame *frame, int index, GE
         return FALSE;
     report->original = find_original(merger, index);
     report->fate = report->original >= 0 ? SG_FATE_COPY : SG_FATE_MERGED;
-    if (report->fate == SG_FATE_COPY)
+    if (alignment.is_doubtful && merging.excesses[SG_TEST_LEVELS - 1] > UNRELATED_EXCESS)
+        report->fate = SG_FATE_UNRELATED;
+    if (report->fate != SG_FATE_MERGED)
         return TRUE;
     sg_spikes_mend(merger->spikes, frame, &alignment, &result->mean);
     if (!merge(merger, &merging, frame, error))
         return FALSE;
-    result->differing += (merging.differing - result->differing) /
+    result->differing += ((merging.excesses[0] + merging.excesses[1]) / 2 - result->differing) /
                          (float)__builtin_popcountll(merger->merged_frames);
     merger->merged_frames |= (guint64)1 << index;
     report->used = CLAMP(merger->weights / MAX(merger->places, 1), 0, 1);

@@ -21,7 +21,8 @@ typedef struct {
     int width, height;
     float variance; /* of the frame's noise, where the reference's is 1 */
     SgPowers powers;
-    float differing; /* the share of the reference's measured noise that differences bear out */
+    /* The luma's differences at each size, over what the reference's noise foretells. */
+    float excesses[SG_TEST_LEVELS];
 } SgMerging;
 
 /* With a variance of 1, and no powers. It sets the nodes' noise. */

@@ -12,7 +12,7 @@ typedef struct {
     float *variances; /* those of merged.noise */
 } SgStackResult;
 
-/* With room for the reference's pixels, and with its layers set up. */
+/* With room for the reference's pixels, and with its layer set up. */
 SgStackResult *sg_stack_result_new(const SgStackJob *job, int reference, GError **error);
 
 /* A layer that reads from the frame. */

@@ -129,7 +129,7 @@ gboolean sg_measure_sharpness(const SgLayer *frame, float *sharpness, GError **e
     const SgRect bounds = {0, 0, frame->width, frame->height},
                  grid = sg_rect_divide(bounds, WINDOW_PX);
     const int even_rows = (int)lround(sqrt((double)MOST_WINDOWS * grid.height / grid.width));
-    const int rows = CLAMP(even_rows, 1, MIN(grid.height, MOST_WINDOWS));
+    const int rows = MAX(MIN(even_rows, MIN(grid.height, MOST_WINDOWS)), 1);
     const int columns = MIN(grid.width, MOST_WINDOWS / rows), count = columns * rows;
     const gsize pixel_bytes = sg_pixel_bytes(frame->format);
     SgArena arena;

@@ -4,6 +4,7 @@
 #include "engine/run/pipeline.h"
 
 #define SG_MAX_FRAMES 64
+#define SG_IN_STACK (SG_IN_PRESET | SG_DECIDES_DEVICE) /* the settings that a stack takes */
 
 typedef struct {
     SgLayer layer;
@@ -41,7 +42,6 @@ typedef struct {
     int count, reference; /* the latter is an index */
     SgFrameReport frames[SG_MAX_FRAMES];
     SgLayer original; /* the reference, from memory */
-    SgLayer mean;     /* not yet denoised. It has the reference's alpha, and more bits than 8 */
     SgProfile noise;  /* of one frame, with gains for what the mean has left of it */
     double kernel_seconds;
 } SgMerged;
@@ -65,6 +65,7 @@ char *sg_merged_explain(const SgMerged *merged, const SgStackFrame *frames, int 
 gboolean sg_merged_obtain_profile(const SgMerged *merged, SgProfile *profile,
                                   const SgSettings *settings, GError **error);
 
-/* As sg_denoise(), for a job without a layer. It writes pixels in the reference's format. */
+/* As sg_denoise() on the reference, whose format the pixels have, and to which the changes apply.
+ * The job needs no layer. Any thread may call it. */
 gboolean sg_merged_denoise(const SgMerged *merged, SgDevice *device, const SgJob *job,
-                           GError **error);
+                           SgJobCost *cost, GError **error);

@@ -9,6 +9,7 @@ import tifffile
 from batch.files import NOISY, FolderTest, save
 from ct.dicom import dicom
 from ct.phantom import hounsfield, project
+from pictures import burst
 
 TOP = Path(__file__).resolve().parents[2]
 # Commands that a shell example must use to be run. The others set up, build or test.
@@ -63,6 +64,8 @@ class ExampleTest(FolderTest):
         for name in ["sinogram.tif", "sinograms/first.tif"]:
             tifffile.imwrite(self.folder / name, project())
         (self.folder / "series/first.dcm").write_bytes(dicom(hounsfield(32)[1]))
+        for number, frame in enumerate(burst(64, 48, 3), 1):
+            save(frame, self.folder / f"burst/{number}.jpg")
         scripts = self.folder / "scripts"
         scripts.mkdir()
         for name in ["run", "stillgrain"]:

@@ -27,5 +27,6 @@ test(
 
 gimp_tests += {
   'command': ['outside', 'command.test_command', 'command.test_jobs', 'command.test_real_folder'],
+  'stack': ['outside', 'command.test_stack'],
   'manual': ['outside', 'command.test_slurm', 'command.test_cards', 'command.test_manual'],
 }

@@ -12,6 +12,7 @@ from gi.repository import Babl, Gegl, Gimp  # noqa: E402
 
 Gegl.init(None)
 
+FILTER = "plug-in-stillgrain"
 METHODS = ("adaptive", "bm3d", "nlm", "dncnn")
 U8 = Gimp.Precision.U8_NON_LINEAR
 EXECUTION_ERROR = Gimp.PDBStatusType.EXECUTION_ERROR
@@ -31,8 +32,8 @@ LAYER_TYPES = {
 }
 
 
-def procedure():
-    return Gimp.get_pdb().lookup_procedure("plug-in-stillgrain")
+def procedure(name=FILTER):
+    return Gimp.get_pdb().lookup_procedure(name)
 
 
 def run_script_fu(script):
@@ -84,6 +85,8 @@ def add_layer(image, picture, parent=None):
 
 
 class FilterTest(unittest.TestCase):
+    procedure_name = FILTER  # that call() and assert_refused() run
+
     def new_image(self, width, height, colors=3, precision=U8):
         base = Gimp.ImageBaseType.RGB if colors == 3 else Gimp.ImageBaseType.GRAY
         image = Gimp.Image.new_with_precision(width, height, base, precision)
@@ -97,22 +100,26 @@ class FilterTest(unittest.TestCase):
             self.new_image(width, height, 3 if channels > 2 else 1, precision), picture
         )
 
-    def call(self, image, drawables, settings):
-        config = procedure().create_config()
+    def call(self, image, drawables, settings, name=None):
+        called = procedure(name or self.procedure_name)
+        config = called.create_config()
         config.set_property("run-mode", Gimp.RunMode.NONINTERACTIVE)
         config.set_property("image", image)
         config.set_core_object_array("drawables", drawables)
-        for name, value in settings.items():
-            config.set_property(name.replace("_", "-"), value)
-        values = procedure().run(config)
+        for key, value in settings.items():
+            config.set_property(key.replace("_", "-"), value)
+        values = called.run(config)
         return [values.index(i) for i in range(values.length())]
 
-    def denoise(self, drawable, **settings):
+    def succeed(self, name, drawables, settings):
         """Expects success, and returns the return values by name."""
-        status, *values = self.call(drawable.get_image(), [drawable], settings)
+        status, *values = self.call(drawables[0].get_image(), drawables, settings, name)
         self.assertEqual(status, Gimp.PDBStatusType.SUCCESS, Gimp.get_pdb().get_last_error())
-        names = [value.name for value in procedure().get_return_values()]
+        names = [value.name for value in procedure(name).get_return_values()]
         return dict(zip(names, values, strict=True))
+
+    def denoise(self, drawable, **settings):
+        return self.succeed(FILTER, [drawable], settings)
 
     def denoised(self, picture, precision=U8, **settings):
         layer = self.new_layer(picture, precision)

@@ -31,3 +31,25 @@ def add_alpha(picture):
 
 def gain_db(clean, noisy, result):
     return 10 * np.log10(np.mean((noisy - clean) ** 2) / np.mean((result - clean) ** 2))
+
+
+def landscape(width, height, shift=(0, 0), seed=0):
+    """Hills and ripples that repeat nowhere, moved right and down by `shift`. In colour."""
+    random = np.random.default_rng(seed)
+    y, x = np.mgrid[:height, :width] - np.array(shift)[::-1, None, None]
+    picture = np.full((height, width, 3), 0.5)
+    for pace in np.geomspace(0.04, 1, 16):
+        turn, phase = random.uniform(0, 2 * np.pi, 2)
+        wave = np.sin(pace * (x * np.cos(turn) + y * np.sin(turn)) + phase)
+        if pace < 0.2:
+            picture += 0.02 * np.tanh(3 * wave)[..., None] * random.uniform(0.5, 1.5, 3)
+        else:
+            picture += 0.015 * wave[..., None]
+    return picture
+
+
+def burst(width, height, count, sigma=12):
+    """Frame i is shifted by 1.3 i across and by -0.7 i down."""
+    return [
+        add_noise(landscape(width, height, (1.3 * i, -0.7 * i)), sigma, i) for i in range(count)
+    ]

@@ -9,6 +9,7 @@ TOP = Path(__file__).resolve().parents[2]
 # From the top down. A folder may include itself and those on later lines, but not its neighbours.
 LAYERS = [
     ["plugin", "command", "packaging/windows"],
+    ["ui/stack"],
     ["ui/batch", "ui/ct", "ui/filter"],
     ["ui/canvas", "ui/controls"],
     ["ui/editor"],
@@ -18,6 +19,7 @@ LAYERS = [
     ["batch/picture", "batch/work"],
     ["batch/disk", "batch/formats"],
     ["batch/formats/bytes"],
+    ["gimp/stack"],
     ["gimp"],
     ["engine"],
     ["engine/ct", "engine/stack"],

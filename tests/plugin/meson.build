@@ -6,6 +6,7 @@ plugin_tests = {
     'plugin.test_refusals',
     'plugin.test_arguments',
     'plugin.test_new_layer',
+    'plugin.test_stack',
   ],
   'fallback': ['outside', 'plugin.test_fallback'],
   'memory': ['outside', 'plugin.test_memory'],

@@ -15,9 +15,10 @@ double landscape_at(double x, double y, int channel, int seed)
     float u = 0.05F * cosf(turn), v = 0.05F * sinf(turn);
 
     for (int i = 0; i < WAVES; i++) {
+        const int weakness = 2 + i / 2;
         const float next = -1.08F * u - 0.99F * v;
 
-        value += 0.06F / (float)(2 + i / 2) *
+        value += 0.06F / (float)weakness *
                  sinf(u * across + v * down + hills * (float)(i % 3) + (float)(channel * (i < 3)));
         v = 0.99F * u - 1.08F * v;
         u = next;
@@ -117,7 +118,7 @@ gboolean burst_try(Burst *burst, GError **error)
     burst->result = picture_convert(reference, reference->format.type);
     memory->output = memset(burst->result->samples, 0x55, picture_bytes(reference));
     job.tile_px = burst->job.tile_px;
-    return sg_merged_denoise(burst->merged, burst->device, &job, error);
+    return sg_merged_denoise(burst->merged, burst->device, &job, NULL, error);
 }
 
 const Picture *burst_run(Burst *burst)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from harness import FilterTest, Gegl, Gimp, procedure
+from harness import FILTER, FilterTest, Gegl, Gimp, procedure
 from pictures import add_noise, scene
 
 IS_FULL = os.environ.get("STILLGRAIN_FULL") == "1"
@@ -136,16 +136,16 @@ class Dialog:
     def wait_until_it_shows(self, expected, levels=0):
         wait_for("the preview to show the expected pixels", lambda: self.shows(expected, levels))
 
+    def find_shown(self, picture, levels=0):
+        """The place in `picture` of the patch's corner, or False if that is not on view."""
+        corner = locate(self.patch(), picture)
+        return self.shows(self.crop(picture, corner), levels) and corner
+
     def find_corner(self, original, levels=0):
         """Holds Space, and returns the place in the layer of the patch's corner."""
-
-        def probe():
-            corner = locate(self.patch(), original)
-            return self.shows(self.crop(original, corner), levels) and corner
-
         xdotool("keydown", "space")
         try:
-            return wait_for("the original", probe)
+            return wait_for("the original", lambda: self.find_shown(original, levels))
         finally:
             xdotool("keyup", "space")
 
@@ -168,13 +168,13 @@ def start_window_manager():
     unittest.addModuleCleanup(process.terminate)
 
 
-def start_call(layer, run_mode=Gimp.RunMode.INTERACTIVE):
+def start_call(layer, run_mode=Gimp.RunMode.INTERACTIVE, name=FILTER):
     """Returns the future of the return values. Leave libgimp alone until that is done."""
-    config = procedure().create_config()
+    config = procedure(name).create_config()
     config.set_property("run-mode", run_mode)
     config.set_property("image", layer.get_image())
     config.set_core_object_array("drawables", [layer])
-    return ThreadPoolExecutor().submit(procedure().run, config)
+    return ThreadPoolExecutor().submit(procedure(name).run, config)
 
 
 class DialogTest(FilterTest):
@@ -196,7 +196,7 @@ class DialogTest(FilterTest):
         return Dialog()
 
     def open(self, layer, run_mode=Gimp.RunMode.INTERACTIVE):
-        self.call_in_progress = start_call(layer, run_mode)
+        self.call_in_progress = start_call(layer, run_mode, self.procedure_name)
         return Dialog()
 
     def finish(self, dialog, key="Return"):

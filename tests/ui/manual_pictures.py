@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from harness import METHODS
+from harness import METHODS, add_layer
 from ui.driver import DialogTest, start_window_manager
 
 setUpModule = start_window_manager
@@ -20,15 +20,17 @@ JPEG = ["-strip", "-quality", "88", "-sampling-factor", "1x1"]
 PREVIEW_SECONDS = 8
 
 
-def load_photo():
-    command = ["magick", os.environ["STILLGRAIN_PHOTO"], "-crop", AROUND_THE_BEETLE, "rgb:-"]
+def load_photo(before=(), after=()):
+    """The options come before and after the crop."""
+    crop = ["-crop", AROUND_THE_BEETLE]
+    command = ["magick", os.environ["STILLGRAIN_PHOTO"], *before, *crop, *after, "rgb:-"]
     return np.frombuffer(subprocess.check_output(command), np.uint8).reshape(*SIZE[::-1], 3) / 255
 
 
-def add_camera_noise(picture):
+def add_camera_noise(picture, seed=1):
     """Shot and read noise in linear light, spread over neighbours as demosaicing does."""
     linear = picture**2.2
-    noise = np.random.default_rng(1).normal(size=picture.shape)
+    noise = np.random.default_rng(seed).normal(size=picture.shape)
     for axis in 0, 1:
         noise = noise + 0.25 * (np.roll(noise, 1, axis) + np.roll(noise, -1, axis))
     noise *= np.sqrt(0.012 * linear + 0.00005) / noise.std()
@@ -73,4 +75,21 @@ class Pictures(DialogTest):
         dialog.press("alt+b")
         time.sleep(PREVIEW_SECONDS)
         subprocess.run(["import", "-window", dialog.window, *JPEG, DOCS / "dialog.jpg"], check=True)
+        self.finish(dialog, "Escape")
+
+    def test_stack(self):
+        """Hand-held frames, of which one is shaken."""
+        self.procedure_name = "plug-in-stillgrain-stack"
+        image = self.new_image(*SIZE)
+        for number in range(8, 0, -1):
+            pose = (
+                f"1790,850 1 {0.5 * np.sin(number)} {1790 + 9 * np.sin(2 * number)},{846 + number}"
+            )
+            shake = ["-motion-blur", "0x7+20"] if number == 5 else []
+            frame = add_camera_noise(load_photo(["-distort", "SRT", pose], shake), number)
+            add_layer(image, frame).set_name(f"IMG_{number:04}.jpg")
+        dialog = self.open(image.get_layers()[0])
+        dialog.press("alt+b")
+        time.sleep(PREVIEW_SECONDS)
+        subprocess.run(["import", "-window", dialog.window, *JPEG, DOCS / "stack.jpg"], check=True)
         self.finish(dialog, "Escape")

@@ -7,6 +7,7 @@ gimp_tests += {
     'ui.test_choices',
     'ui.test_outputs',
     'ui.test_help',
+    'ui.test_stack',
   ],
   'dialog-german': ['window', '--screen=1366x768', '--locale=de_DE', 'ui.test_german'],
 }

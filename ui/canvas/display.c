@@ -65,7 +65,8 @@ static void choose_formats(SgDisplay *display)
 static void find_written_channels(SgDisplay *display, GimpImage *image)
 {
     gboolean is_rgb = display->editor->subject.layer->format.colors == 3;
-    gboolean is_layer = GIMP_IS_LAYER(display->editor->target.drawable);
+    const SgTarget *target = &display->editor->target;
+    gboolean is_layer = GIMP_IS_LAYER(target->drawable) && !target->merged;
 
     display->writes_all_channels = TRUE;
     for (int c = 0; c < 3; c++) {

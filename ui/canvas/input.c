@@ -175,10 +175,10 @@ static gboolean on_key(G_GNUC_UNUSED GtkWidget *widget, GdkEventKey *event, SgCa
     return TRUE;
 }
 
-/* Buttons and names need Space themselves. Only the keyboard gives a button the focus. */
+/* Buttons, lists and names need Space themselves. Only the keyboard gives a button the focus. */
 static gboolean takes_space(GtkWidget *focus)
 {
-    return focus && (GTK_IS_BUTTON(focus) || GTK_IS_EXPANDER(focus) ||
+    return focus && (GTK_IS_BUTTON(focus) || GTK_IS_EXPANDER(focus) || GTK_IS_TREE_VIEW(focus) ||
                      gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER));
 }
 

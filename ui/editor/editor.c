@@ -16,7 +16,7 @@ static void open_selection(SgEditor *editor)
     GimpImage *image = gimp_item_get_image(GIMP_ITEM(editor->target.drawable));
     int x = 0, y = 0;
 
-    if (editor->target.filter || gimp_selection_is_empty(image))
+    if (editor->target.filter || editor->target.merged || gimp_selection_is_empty(image))
         return;
     g_autoptr(GeglBuffer) mask =
         gimp_drawable_get_buffer(GIMP_DRAWABLE(gimp_image_get_selection(image)));
@@ -30,6 +30,11 @@ static void open_selection(SgEditor *editor)
                                   read_selection,
                                   editor->selection_buffer};
     editor->subject.selection = &editor->selection;
+}
+
+static SgScope scope_of(const SgEditor *editor)
+{
+    return editor->target.merged ? SG_IN_STACK : SG_IN_FILTER;
 }
 
 static gboolean check_profile(const SgEditor *editor, const SgSettings *settings, GError **error)
@@ -48,7 +53,7 @@ static void follow_config(SgEditor *editor)
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
-    gboolean is_valid = sg_arguments_read(editor->config, &settings, SG_IN_FILTER, &error);
+    gboolean is_valid = sg_arguments_read(editor->config, &settings, scope_of(editor), &error);
     if (settings.sigma > 0 && sg_settings_have_profile(&settings)) {
         /* Choosing a profile zeroes the level, so the level was set last. */
         g_object_set(editor->config, "profile", NULL, "profile-data", "", NULL);
@@ -100,7 +105,10 @@ SgEditor *sg_editor_new(GimpProcedureConfig *config, const SgTarget *target, GEr
     }
     editor->config = config;
     editor->target = *target;
-    editor->subject = (SgSubject){.layer = layer, .bounds = target->bounds};
+    editor->subject =
+        (SgSubject){.layer = layer, .bounds = target->bounds, .merged = target->merged};
+    if (target->merged)
+        editor->subject.layer = &target->merged->original; /* the drawable may change meanwhile */
     open_selection(editor);
     editor->survey = sg_survey(&editor->subject);
     editor->view = (SgView){
@@ -182,7 +190,7 @@ void sg_editor_set_profile(SgEditor *editor, const char *path, const char *text)
     g_auto(SgSettings) settings;
 
     sg_settings_init(&settings);
-    sg_arguments_read(editor->config, &settings, SG_IN_FILTER, NULL);
+    sg_arguments_read(editor->config, &settings, scope_of(editor), NULL);
     settings.sigma = 0;
     sg_text_set(&settings.profile, path);
     sg_text_set(&settings.profile_data, text);

@@ -118,13 +118,19 @@ static GtkWidget *mode_buttons_new(Toolbar *toolbar)
     GtkWidget *row = sg_link(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0));
 
     for (gsize i = 0; i < G_N_ELEMENTS(modes); i++) {
-        GtkWidget *button =
-            sg_radio_button_new(toolbar->modes[0], _(modes[i].label), _(modes[i].tooltip));
+        const gboolean shows_frames = i == SG_VIEW_NOISE_MAP && toolbar->editor->target.merged;
+        GtkWidget *button = sg_radio_button_new(
+            toolbar->modes[0], shows_frames ? _("Frames Used") : _(modes[i].label),
+            shows_frames
+                ? _("Where few frames counted, because something moved or they do not reach there")
+                : _(modes[i].tooltip));
 
-        g_signal_connect(button, "toggled", G_CALLBACK(on_mode), toolbar);
+        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(button), i == toolbar->editor->view.mode);
         gtk_container_add(GTK_CONTAINER(row), button);
         toolbar->modes[i] = button;
     }
+    for (gsize i = 0; i < G_N_ELEMENTS(modes); i++)
+        g_signal_connect(toolbar->modes[i], "toggled", G_CALLBACK(on_mode), toolbar);
     return row;
 }
 
@@ -152,6 +158,7 @@ GtkWidget *sg_toolbar_new(SgEditor *editor)
     GtkWidget *tools = sg_box_new(GTK_ORIENTATION_HORIZONTAL, SG_SPACING, original, NULL);
 
     toolbar->editor = editor;
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(stretch), editor->view.is_stretched);
     g_signal_connect(original, "state-flags-changed", G_CALLBACK(on_original), editor);
     g_signal_connect(stretch, "toggled", G_CALLBACK(on_stretch), editor);
     gtk_container_add(GTK_CONTAINER(bar), mode_buttons_new(toolbar));

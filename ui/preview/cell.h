@@ -3,13 +3,14 @@
 #pragma once
 
 #include "base/cache.h"
-#include "base/layer.h"
+#include "engine/engine.h"
 
 /* What is previewed. Its readers are called on the owner's thread only. */
 typedef struct {
     const SgLayer *layer;
     const SgLayer *selection; /* one float for each pixel of the layer; NULL if all is selected */
     SgRect bounds;            /* of what is selected */
+    const SgMerged *merged;   /* NULL, or the stack that the layer is the reference of */
 } SgSubject;
 
 /* Stands for all that decides a method's changes. */

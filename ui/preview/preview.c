@@ -199,6 +199,7 @@ static void start_region(SgPreview *preview, SgMethodId method, SgRect place)
     SgRegionJob *job = &preview->desk.region;
 
     *job = (SgRegionJob){.profile = *preview->state.profile,
+                         .merged = preview->subject->merged,
                          .recipe = preview->running_recipe = preview->recipes[method],
                          .place = preview->running_place = place,
                          .level = preview->running_level = preview->level};
@@ -315,6 +316,10 @@ SgPreview *sg_preview_new(const SgSubject *subject, SgPreviewListener listener)
 
     preview->subject = subject;
     preview->listener = listener;
+    if (subject->merged) {
+        preview->measured = subject->merged->noise;
+        preview->state.measured = &preview->measured;
+    }
     preview->cache = sg_cache_new((GDestroyNotify)sg_cell_free);
     preview->worker = sg_worker_new(subject->layer);
     return preview;
@@ -348,6 +353,7 @@ void sg_preview_set_settings(SgPreview *preview, const SgSettings *settings)
     state->profile = NULL;
     sg_profile_read_given(&preview->given, settings, preview->subject->layer->format,
                           &state->error);
+    preview->given.gains.residual = preview->measured.gains.residual;
     sg_settings_copy(&preview->settings, settings, SG_EVERYWHERE);
     advance(preview);
 }

@@ -57,7 +57,8 @@ gboolean sg_region_job_run(SgRegionJob *job, SgWorker *worker, SgDevice *device,
         for (int column = job->place.x; column < sg_rect_right(job->place); column++)
             g_ptr_array_add(cells, sg_cell_new_changes(layer, job->recipe, column, row));
     }
-    if (!sg_denoise(device, &engine_job, &cost, error))
+    if (job->merged ? !sg_merged_denoise(job->merged, device, &engine_job, &cost, error)
+                    : !sg_denoise(device, &engine_job, &cost, error))
         return FALSE;
     for (guint i = 0; job->level > 0 && i < cells->len; i++) {
         g_autoptr(SgCell) large = cells->pdata[i];
@@ -65,6 +66,7 @@ gboolean sg_region_job_run(SgRegionJob *job, SgWorker *worker, SgDevice *device,
     }
     job->cells = g_steal_pointer(&cells);
     job->written_pixels = sg_rect_area(engine_job.rect);
+    job->read_pixels = MAX(job->read_pixels, job->written_pixels); /* a stack reads its own */
     job->kernel_seconds = cost.kernel_seconds;
     job->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
     return TRUE;

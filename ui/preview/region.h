@@ -8,6 +8,7 @@
 typedef struct {
     SgSettings settings; /* owned */
     SgProfile profile;
+    const SgMerged *merged; /* the subject's */
     SgRecipe recipe;
     SgRect place; /* in cells */
     int level;

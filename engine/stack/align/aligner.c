@@ -77,6 +77,7 @@ SgAlignment sg_aligner_align(SgAligner *aligner, const SgHeldFrame *frame)
     const SgSpot center = sg_homography_map(&whole.homography, gauge, gauge.center);
     const int shift = copies.shift + PATCH_SHIFT;
     SgAlignment alignment = {.is_related = TRUE,
+                             .is_doubtful = whole.is_doubtful,
                              .has_holes = copies.has_holes,
                              .sharpness = flow.sharpness,
                              .shift_x = center.x - gauge.center.x,

@@ -8,7 +8,8 @@
 typedef struct SgAligner SgAligner;
 
 typedef struct {
-    gboolean is_related; /* without it, the rest means nothing */
+    gboolean is_related;  /* without it, the rest means nothing */
+    gboolean is_doubtful; /* the reference shows only noise, or only texture */
     gboolean has_holes;
     float sharpness;         /* the share of the reference's fine detail that the frame has */
     double shift_x, shift_y; /* of the centre, in pixels */

@@ -46,20 +46,3 @@ gboolean sg_samples_load(const void *pixels, SgFormat format, int count, float *
     }
     return has_missing;
 }
-
-void sg_samples_store(const float *restrict values, SgSampleType type, int count,
-                      void *restrict samples)
-{
-    for (int i = 0; type == SG_SAMPLE_U8 && i < count; i++)
-        ((uint8_t *)samples)[i] = (uint8_t)sg_clamp(values[i] * UINT8_MAX + 0.5F, 0, UINT8_MAX);
-    for (int i = 0; type == SG_SAMPLE_U16 && i < count; i++)
-        ((uint16_t *)samples)[i] = (uint16_t)sg_clamp(values[i] * UINT16_MAX + 0.5F, 0, UINT16_MAX);
-    for (int i = 0; type == SG_SAMPLE_U32 && i < count; i++)
-        ((uint32_t *)samples)[i] = (uint32_t)((double)sg_clamp(values[i], 0, 1) * UINT32_MAX + 0.5);
-    for (int i = 0; type == SG_SAMPLE_HALF && i < count; i++)
-        ((SgHalf *)samples)[i] = (SgHalf)sg_clamp(values[i], -SG_MAX_HALF, SG_MAX_HALF);
-    for (int i = 0; type == SG_SAMPLE_FLOAT && i < count; i++)
-        ((float *)samples)[i] = values[i];
-    for (int i = 0; type == SG_SAMPLE_DOUBLE && i < count; i++)
-        ((double *)samples)[i] = values[i];
-}

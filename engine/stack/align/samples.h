@@ -1,4 +1,4 @@
-/* Rows of a frame's stored samples as floats, and back. */
+/* Rows of a frame's stored samples as floats. */
 #pragma once
 
 #include "base/geometry.h"
@@ -22,6 +22,3 @@ static inline guint8 *sg_held_pixel(const SgHeldFrame *frame, int x, int y)
 /* Gives `count` pixels with all their channels. The colours of a missing one are NaN. Returns
  * whether there was one. */
 gboolean sg_samples_load(const void *pixels, SgFormat format, int count, float *values);
-
-/* Rounds `count` samples, and clips them to the type's range. NaN gives 0 in whole numbers. */
-void sg_samples_store(const float *values, SgSampleType type, int count, void *samples);

@@ -156,8 +156,7 @@ SgWholeFit sg_align_whole(const SgTemplate *reference, const SgCopies *frame, Sg
         keep_better(&best, still, top);
     arena->next = mark;
 
-    /* Frames that show next to nothing cannot be told apart, and merging tests each pixel anyway.
-     */
-    best.fit.is_related = best.agreement < 0 || best.agreement >= RELATED_SHARE;
+    best.fit.is_doubtful = best.agreement < 0;
+    best.fit.is_related = best.fit.is_doubtful || best.agreement >= RELATED_SHARE;
     return best.fit;
 }

@@ -14,6 +14,7 @@ typedef struct {
     SgHomography homography;
     float gain; /* gives the frame's levels the reference's contrast */
     gboolean is_related;
+    gboolean is_doubtful; /* nothing in the reference is distinct, so it only passes for related */
 } SgWholeFit;
 
 SgWholeFit sg_align_whole(const SgTemplate *reference, const SgCopies *frame, SgArena *arena);

@@ -233,10 +233,13 @@ static void test_clipped_noise(void)
 
 static float count_photons(GRand *random, double rate)
 {
+    double left = g_rand_double(random);
     float count = 0;
 
-    for (double left = g_rand_double(random); left > exp(-rate); left *= g_rand_double(random))
+    while (left > exp(-rate)) {
+        left *= g_rand_double(random);
         count++;
+    }
     return count;
 }
 

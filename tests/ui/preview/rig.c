@@ -34,7 +34,7 @@ Rig *rig_new(const Picture *picture, const char *settings)
     sg_memory_layer_init(&rig->memory, picture->width, picture->height, picture->format,
                          picture->samples, NULL);
     rig->layer = (SgLayer){picture->width, picture->height, picture->format, read_on_owner, rig};
-    rig->subject = (SgSubject){&rig->layer, NULL, picture_bounds(picture)};
+    rig->subject = (SgSubject){&rig->layer, .bounds = picture_bounds(picture)};
     rig->preview = sg_preview_new(&rig->subject, (SgPreviewListener){on_change, on_area, rig});
     rig->state = sg_preview_get_state(rig->preview);
     sg_settings_init(&rig->settings);
