@@ -1,4 +1,4 @@
-shared_library('stillgrain-bench', 'entry.c', dependencies: stillgrain_dep)
+shared_library('stillgrain-bench', 'entry.c', 'stack/entry.c', dependencies: stillgrain_dep)
 executable('bench-kernels', 'kernels.c', dependencies: stillgrain_dep)
 subdir('ct')
 subdir('preview')

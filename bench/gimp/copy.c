@@ -1,4 +1,5 @@
-/* A plug-in that only copies the layer, as quickly as GIMP allows: the floor under any filter. */
+/* A plug-in that only copies the layer, as quickly as GIMP allows: the floor under any filter.
+ * Given several layers it only reads them, which is the floor under merging them. */
 #include <libgimp/gimp.h>
 
 #define NAME "plug-in-stillgrain-copy"
@@ -12,19 +13,21 @@ struct _SgCopy {
 
 G_DEFINE_FINAL_TYPE(SgCopy, sg_copy, GIMP_TYPE_PLUG_IN)
 
-static void copy_to_shadow(GimpDrawable *drawable)
+static void transfer(GimpDrawable *drawable, gboolean writes)
 {
     g_autoptr(GeglBuffer) from = gimp_drawable_get_buffer(drawable);
-    g_autoptr(GeglBuffer) to = gimp_drawable_get_shadow_buffer(drawable);
+    g_autoptr(GeglBuffer) to = writes ? gimp_drawable_get_shadow_buffer(drawable) : NULL;
     GeglRectangle strip = {0, 0, gegl_buffer_get_width(from), STRIP_ROWS};
     g_autofree void *pixels =
         g_malloc_n((gsize)strip.width * STRIP_ROWS, gimp_drawable_get_bpp(drawable));
 
     for (; strip.y < gegl_buffer_get_height(from); strip.y += STRIP_ROWS) {
         gegl_buffer_get(from, &strip, 1, NULL, pixels, GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
-        gegl_buffer_set(to, &strip, 0, NULL, pixels, GEGL_AUTO_ROWSTRIDE);
+        if (writes)
+            gegl_buffer_set(to, &strip, 0, NULL, pixels, GEGL_AUTO_ROWSTRIDE);
     }
-    gegl_buffer_flush(to);
+    if (writes)
+        gegl_buffer_flush(to);
 }
 
 static GimpValueArray *run(GimpProcedure *procedure, G_GNUC_UNUSED GimpRunMode run_mode,
@@ -34,12 +37,13 @@ static GimpValueArray *run(GimpProcedure *procedure, G_GNUC_UNUSED GimpRunMode r
     g_setenv("GEGL_PATH", "", TRUE); /* loads no operations */
     gegl_init(NULL, NULL);
     g_object_set(gegl_config(), "tile-cache-size", (guint64)32 << 20, NULL);
-    copy_to_shadow(drawables[0]);
-    return gimp_procedure_new_return_values(procedure,
-                                            gimp_drawable_merge_shadow(drawables[0], TRUE)
-                                                ? GIMP_PDB_SUCCESS
-                                                : GIMP_PDB_EXECUTION_ERROR,
-                                            NULL);
+    for (GimpDrawable **drawable = drawables; *drawable; drawable++)
+        transfer(*drawable, !drawables[1]);
+    return gimp_procedure_new_return_values(
+        procedure,
+        drawables[1] || gimp_drawable_merge_shadow(drawables[0], TRUE) ? GIMP_PDB_SUCCESS
+                                                                       : GIMP_PDB_EXECUTION_ERROR,
+        NULL);
 }
 
 static GList *query_procedures(G_GNUC_UNUSED GimpPlugIn *plug_in)

@@ -104,7 +104,7 @@ def call_filter(
         return [_parse_call(line) for line in calls.read_text().splitlines()]
 
 
-def _plug_in_peak_bytes(gimp_pid: int) -> int:
+def plug_in_peak_bytes(gimp_pid: int) -> int:
     """The kernel's high-water mark for the running plug-in of that GIMP, or 0 if there is none."""
     for path in Path("/proc").glob("[0-9]*/status"):
         with suppress(OSError):  # the process has ended
@@ -119,7 +119,7 @@ def _plug_in_peak_bytes(gimp_pid: int) -> int:
 def measure_host_peak(job: Job) -> tuple[Call, int]:
     """Returns one call, and its peak resident memory in bytes. Watching slows the call down."""
     sizes = [0]
-    (call,) = call_filter(job, 1, watch=lambda pid: sizes.append(_plug_in_peak_bytes(pid)))
+    (call,) = call_filter(job, 1, watch=lambda pid: sizes.append(plug_in_peak_bytes(pid)))
     if not any(sizes):
         raise RuntimeError("The plug-in's process was never seen in /proc.")
     return call, max(sizes)
