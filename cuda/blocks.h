@@ -29,9 +29,8 @@
 #define SG_HOPPER_TEAMS 3                  /* of SG_BLOCK_WARPS */
 #define SG_HOPPER_STEPS 3 /* whose cells a team holds; with more, the widest weights do not fit */
 
-#define SG_SWEEP_SIDE 48  /* so that a slice of 512 pixels has fewer squares than an H100 has SMs  \
-                           */
-#define SG_SWEEP_WARPS 27 /* which project three views at once */
+#define SG_SWEEP_SIDE 32 /* in pixels. With 48, large slices took a fifth longer */
+#define SG_SWEEP_WARPS 9
 
 /* In quads. The outer lanes of a warp only serve their neighbours' sums. */
 #define SG_NLM_RUN 4

@@ -3,47 +3,60 @@
  * With many subsets a step is shorter than a launch, so one launch takes many steps. Its blocks
  * draw tickets for the squares, step by step, and each waits until all tickets of the step before
  * are done. Only running blocks hold tickets, so that cannot hang, however few blocks fit the card.
- */
+ *
+ * Finding a square's geometry takes as long as its arithmetic. So the last warp, the scout, does
+ * that for the next ticket while the others compute. */
 #pragma once
 
 #include "cuda/kernel.cuh"
 #include "stages/ct-math.h"
 
-#ifndef SG_SWEEP_SHARES
-#define SG_SWEEP_SHARES 4
-#endif
-
 namespace sweep
 {
 
-constexpr int SIDE = SG_SWEEP_SIDE, THREADS = SG_SWEEP_WARPS * SG_WARP;
-constexpr int SHARES = SG_SWEEP_SHARES; /* the lanes that share a ray */
+constexpr int SIDE = SG_SWEEP_SIDE, WORKERS = (SG_SWEEP_WARPS - 1) * SG_WARP;
+constexpr int SHARES = 2; /* the lanes that share a ray */
 constexpr int WARP_RAYS = SG_WARP / SHARES;
 constexpr int RAYS = ((SIDE - 1) * 1415 / 1000 + 3 + WARP_RAYS - 1) / WARP_RAYS * WARP_RAYS;
-constexpr int VIEWS = THREADS / RAYS;                  /* at a time */
-constexpr int RUN = (SIDE - 1) / (THREADS / SIDE) + 1; /* of a thread's pixels, down a column */
+constexpr int VIEWS = SG_WARP / 2;         /* at a time, each way */
+constexpr int RUN = SIDE * SIDE / WORKERS; /* of a worker's pixels, down a column */
 constexpr int STRIDE = SIDE + 3; /* with zeros around; odd, so that a column meets all banks */
 constexpr float WHOLE = 1 << 23; /* in a sum with this, the last bits are the whole part */
+static_assert(RUN * WORKERS == SIDE * SIDE && SIDE % RUN == 0 && SIDE % SHARES == 0);
+
+struct Plan {
+    int round; /* the step, counted from the command's first */
+    SgRect square;
+    int start, middle, end;      /* the views behind, and those ahead */
+    SgShadow shadows[2 * VIEWS]; /* of the first ones of both */
+    SgCrossing crossings[VIEWS];
+};
 
 struct Shared {
     float pixels[STRIDE * STRIDE];
-    float corrections[VIEWS][RAYS];
-    SgShadow behind[VIEWS], ahead[VIEWS];
-    SgCrossing crossings[VIEWS];
-    int ticket;
+    float2 corrections[VIEWS * RAYS]; /* from each ray to the next: x + y * place */
+    Plan plans[2];
 };
 
-/* What a thread knows of its ray before the last step has ended. */
-struct Ray {
-    SgCorrection correction;
-    const int *sum;
-};
+/* The scout and the workers meet from different code, which __syncthreads() does not allow. */
+SG_INLINE void join_all()
+{
+    asm volatile("bar.sync 2, %0;" : : "n"(WORKERS + SG_WARP) : "memory");
+}
+
+SG_INLINE void join_workers()
+{
+    asm volatile("bar.sync 1, %0;" : : "n"(WORKERS) : "memory");
+}
 
 SG_INLINE void await(const int *done, int count)
 {
 #if __CUDA_ARCH__ >= 700
-    for (int seen = 0; seen < count;)
+    for (int seen = 0;; __nanosleep(100)) { /* or the polls delay what they wait for */
         asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(done) : "memory");
+        if (seen >= count)
+            return;
+    }
 #else
     while (*(const volatile int *)done < count) {
     }
@@ -61,180 +74,274 @@ SG_INLINE void announce(int *done)
 #endif
 }
 
-/* Conversions to integers run at a quarter of the speed, or less. */
-template <int STEP> SG_INLINE float interpolate(const float *values, float place)
+/* The square's place in one view behind or ahead, for each lane of a warp. */
+SG_INLINE void survey(uint8_t *memory, const SgSweepArgs *args, Plan &plan, SgRect square, int view,
+                      int end)
 {
-    const float whole = __fadd_rd(place, WHOLE);
-    const float *left = values + (__float_as_int(whole) - __float_as_int(WHOLE)) * STEP;
+    const int lane = threadIdx.x;
 
-    return fmaf(place - (whole - WHOLE), left[STEP] - left[0], left[0]);
+    if (view >= end)
+        return;
+
+    const SgShadow shadow = sg_shadow_of(memory, args, {square.x, square.y, SIDE, SIDE}, view);
+    plan.shadows[lane] = shadow;
+    if (lane >= VIEWS)
+        plan.crossings[lane - VIEWS] = sg_crossing_of(shadow);
 }
 
-SG_INLINE Ray find_ray(uint8_t *memory, const SgSweepArgs *args, Shared &shared, SgRect square,
-                       int thread, int first, int end)
+/* Returns the round, which is past the last if there is no work left. */
+SG_INLINE int make_plan(uint8_t *memory, const SgCommand &command, unsigned ticket, Plan &plan)
 {
-    const int index = thread / RAYS, view = first + index;
+    const SgSweepArgs *args = &command.sweep;
+    const int lane = threadIdx.x, round = ticket / (gridDim.x * gridDim.y);
+    const unsigned number = ticket % (gridDim.x * gridDim.y);
+    const SgRect square =
+        sg_rect_intersect({command.domain.x + (int)(number % gridDim.x) * SIDE,
+                           command.domain.y + (int)(number / gridDim.x) * SIDE, SIDE, SIDE},
+                          command.domain);
+    const int first = sg_first_view(args, args->first_step + round + lane - 1);
+    const int bound = sg_touches_circle(args->slice.rect.width, square) ? first : 0;
+    const int start = __shfl_sync(SG_ALL_LANES, bound, 0),
+              middle = __shfl_sync(SG_ALL_LANES, bound, 1);
+    const int end = __shfl_sync(SG_ALL_LANES, bound, 2);
 
-    if (index >= VIEWS || view >= end)
-        return {};
-
-    const SgShadow shadow = sg_shadow_of(memory, args, square, view);
-    const int ray = shadow.first_ray + thread % RAYS;
-    if (thread % RAYS == 0)
-        shared.behind[index] = shadow;
-    if (!sg_has_ray(args, ray))
-        return {};
-    return {sg_correction_of(memory, args, ray, view),
-            (const int *)sg_element(memory, &args->sums, 0, ray, view)};
+    if (lane == 0) {
+        plan.round = round;
+        plan.square = square;
+        plan.start = start;
+        plan.middle = middle;
+        plan.end = end;
+    }
+    survey(memory, args, plan, square, (lane < VIEWS ? start : middle) + lane % VIEWS,
+           lane < VIEWS ? middle : end);
+    return round;
 }
 
-/* By the last threads, which have no ray to find if the views are few. */
-SG_INLINE void find_crossings(uint8_t *memory, const SgSweepArgs *args, Shared &shared,
-                              SgRect square, int thread, int first, int end)
+SG_INLINE void scout(uint8_t *memory, const SgCommand &command, Shared &shared)
 {
-    const int index = THREADS - 1 - thread;
+    const SgSweepArgs *args = &command.sweep;
+    const bool counts = args->steps > 1 && threadIdx.x == 0;
+    const int squares = gridDim.x * gridDim.y;
+    int *drawn = (int *)sg_element(memory, &args->tallies, 0, 0, 0);
+    int *done = (int *)sg_element(memory, &args->tallies, 0, 0, 1);
 
-    if (index < VIEWS && first + index < end) {
-        shared.ahead[index] = sg_shadow_of(memory, args, square, first + index);
-        shared.crossings[index] = sg_crossing_of(shared.ahead[index]);
+    for (int turn = 0;; turn++) {
+        const int ticket =
+            counts ? atomicAdd(drawn, 1) : (turn * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+        const int round = make_plan(memory, command, __shfl_sync(SG_ALL_LANES, ticket, 0),
+                                    shared.plans[turn % 2]);
+
+        join_all(); /* the workers have ended the last ticket, and get this one */
+        if (counts && turn > 0)
+            announce(done);
+        if (round >= args->steps)
+            return;
+        if (counts && round > 0)
+            await(done, round * squares);
+        __syncwarp();
+        join_all(); /* and may start it */
     }
 }
 
-SG_INLINE void back_project(Shared &shared, int views, int x, int y, float (&pixels)[RUN])
+/* Conversions to integers run at a quarter of the speed, or less. So a place is added to WHOLE, and
+ * the bits of that index a table in shared memory, whose address makes up for WHOLE. The shuffle
+ * hides that from the compiler, which would add the constant to each address. */
+SG_INLINE unsigned address_of(const void *table, unsigned step_bytes)
 {
-    for (int view = 0; view < views; view++) {
-        const SgShadow shadow = shared.behind[view];
+    const unsigned address = (unsigned)__cvta_generic_to_shared(table);
+    return __shfl_sync(SG_ALL_LANES, address - __float_as_uint(WHOLE) * step_bytes, threadIdx.x);
+}
+
+template <typename Entry>
+SG_INLINE const Entry *look_up(unsigned address, float whole, unsigned step_bytes)
+{
+    return (const Entry *)__cvta_shared_to_generic(address + __float_as_uint(whole) * step_bytes);
+}
+
+/* What a worker knows of two neighbouring rays before the last step has ended. */
+struct Pair {
+    SgCorrection corrections[2];
+    const int *sums[2];
+};
+
+SG_INLINE Pair find_pair(uint8_t *memory, const SgSweepArgs *args, const Plan &plan, int first,
+                         unsigned index)
+{
+    const int view = index / RAYS;
+    Pair pair = {};
+
+    if (view >= sg_min(plan.middle - first, VIEWS))
+        return pair;
+#pragma unroll
+    for (int k = 0; k < 2; k++) {
+        const int ray = plan.shadows[view].first_ray + index % RAYS + k;
+
+        if (sg_has_ray(args, ray)) {
+            pair.corrections[k] = sg_correction_of(memory, args, ray, first + view);
+            pair.sums[k] = (const int *)sg_element(memory, &args->sums, 0, ray, first + view);
+        }
+    }
+    return pair;
+}
+
+SG_INLINE float2 line_through(const Pair &pair, float place)
+{
+    float values[2];
+
+#pragma unroll
+    for (int k = 0; k < 2; k++)
+        values[k] = fmaf(pair.corrections[k].per_sum, pair.sums[k] ? __ldcg(pair.sums[k]) : 0,
+                         pair.corrections[k].start);
+    return {fmaf(values[0] - values[1], place, values[0]), values[1] - values[0]};
+}
+
+SG_INLINE void back_project(unsigned address, const Plan &plan, int views, float x, float y,
+                            float (&pixels)[RUN])
+{
+#pragma unroll 1
+    for (int view = 0; view < views; view++, address += RAYS * sizeof(float2)) {
+        const SgShadow &shadow = plan.shadows[view];
         const float top = shadow.corner + x * shadow.per_x + y * shadow.per_y;
 #pragma unroll
-        for (int i = 0; i < RUN; i++)
-            pixels[i] += interpolate<1>(shared.corrections[view], fmaf(i, shadow.per_y, top));
+        for (int i = 0; i < RUN; i++) {
+            const float place = fmaf(i, shadow.per_y, top);
+            const float2 line = *look_up<float2>(address, __fadd_rd(place, WHOLE), sizeof(float2));
+            pixels[i] += fmaf(line.y, place, line.x);
+        }
     }
 }
 
-/* The place counts from the zero before a line, and stops at the one behind it. */
+/* The place goes from 0 at the zero before a line to 1 at the one behind it, and stops there. */
 template <int LINE, int STEP>
 SG_INLINE float sample_ray(const Shared &shared, SgCrossing crossing, int ray, int share)
 {
     constexpr float LENGTH = SIDE + 1;
-    const float *line = shared.pixels + (1 + share) * LINE;
+    const unsigned address = address_of(shared.pixels + (1 + share) * LINE, STEP * sizeof(float));
     const float start =
         (1 + crossing.start + ray * crossing.per_ray + share * crossing.per_line) * (1 / LENGTH);
     const float step = crossing.per_line * (SHARES / LENGTH);
-    float sum = 0;
+    float values = 0, rises = 0;
 
 #pragma unroll
-    for (int i = 0; i < SIDE / SHARES; i++)
-        sum +=
-            interpolate<STEP>(line + i * SHARES * LINE, __saturatef(fmaf(i, step, start)) * LENGTH);
-    return sum;
+    for (int i = 0; i < SIDE / SHARES; i++) {
+        const float place = __saturatef(fmaf(i, step, start)),
+                    whole = __fmaf_rd(place, LENGTH, WHOLE);
+        const float *left =
+            look_up<float>(address, whole, STEP * sizeof(float)) + i * SHARES * LINE;
+
+        values += left[0];
+        rises = fmaf(fmaf(place, LENGTH, WHOLE - whole), left[STEP] - left[0], rises);
+    }
+    return values + rises;
 }
 
-SG_INLINE void project(uint8_t *memory, const SgSweepArgs *args, const Shared &shared, int thread,
-                       int first_view, int views)
+SG_INLINE void project(uint8_t *memory, const SgSweepArgs *args, const Shared &shared,
+                       const Plan &plan, int first, int views)
 {
-    const int share = thread % SG_WARP / WARP_RAYS;
+    const int share = threadIdx.x / WARP_RAYS;
 
-    for (int at = thread / SG_WARP * WARP_RAYS; at < views * RAYS; at += THREADS / SHARES) {
-        const int view = at / RAYS, own = at % RAYS + thread % WARP_RAYS;
-        const int ray = shared.ahead[view].first_ray + own;
-        const SgCrossing crossing = shared.crossings[view];
+    for (unsigned at = threadIdx.y * WARP_RAYS; at < views * RAYS; at += WORKERS / SHARES) {
+        const int view = at / RAYS, own = at % RAYS + threadIdx.x % WARP_RAYS;
+        const SgShadow &shadow = plan.shadows[VIEWS + view];
+        const SgCrossing crossing = plan.crossings[view];
 
-        if (at % RAYS >= shared.ahead[view].rays)
+        if (at % RAYS >= shadow.rays)
             continue;
         float sum = crossing.crosses_rows ? sample_ray<STRIDE, 1>(shared, crossing, own, share)
                                           : sample_ray<1, STRIDE>(shared, crossing, own, share);
 #pragma unroll
         for (int lanes = WARP_RAYS; lanes < SG_WARP; lanes *= 2)
             sum += __shfl_xor_sync(SG_ALL_LANES, sum, lanes);
-        if (share == 0 && sg_has_ray(args, ray))
-            atomicAdd((int *)sg_element(memory, &args->sums, 0, ray, first_view + view),
-                      sg_sum_of(crossing, sum));
+        if (share == 0 && sg_has_ray(args, shadow.first_ray + own))
+            atomicAdd(
+                (int *)sg_element(memory, &args->sums, 0, shadow.first_ray + own, first + view),
+                sg_sum_of(crossing, sum));
+    }
+}
+
+/* A subset of more views than a plan holds goes on with the next ones, behind or ahead. */
+SG_INLINE void survey_more(uint8_t *memory, const SgSweepArgs *args, Plan &plan, int first,
+                           bool is_ahead)
+{
+    join_workers();
+    if (threadIdx.y == 0 && (threadIdx.x >= VIEWS) == is_ahead)
+        survey(memory, args, plan, plan.square, first + threadIdx.x % VIEWS,
+               is_ahead ? plan.end : plan.middle);
+    join_workers();
+}
+
+SG_INLINE void take_step(uint8_t *memory, const SgSweepArgs *args, Shared &shared, Plan &plan)
+{
+    const unsigned worker = threadIdx.y * SG_WARP + threadIdx.x;
+    const int x = worker % SIDE, y = worker / SIDE * RUN;
+    const SgRect square = plan.square;
+    const int start = plan.start, middle = plan.middle, end = plan.end;
+    const int rows = x < square.width && start < end ? square.height - y : 0;
+    const unsigned corrections = address_of(shared.corrections, sizeof(float2));
+    Pair pair = find_pair(memory, args, plan, start, worker);
+    float *places[RUN], pixels[RUN], least[RUN], most[RUN];
+
+    /* All that can be done is done while the block waits. The bounds do sg_corrected_pixel(). */
+#pragma unroll
+    for (int i = 0; i < RUN; i++) {
+        const bool is_kept =
+            i < rows && sg_is_in_circle(args->slice.rect.width, square.x + x, square.y + y + i);
+
+        places[i] = sg_at(memory, &args->slice, 0, square.x + x, square.y + y + i);
+        least[i] = !is_kept ? 0 : start < middle ? args->least : -INFINITY;
+        most[i] = is_kept ? INFINITY : 0;
+        asm volatile("" : "+l"(places[i]), "+f"(least[i]), "+f"(most[i]));
+    }
+    join_all();
+#pragma unroll
+    for (int i = 0; i < RUN; i++)
+        pixels[i] = i < rows ? __ldcg(places[i]) : 0;
+
+    for (int first = start; first < middle; first += VIEWS) {
+        const int views = sg_min(middle - first, VIEWS);
+
+        if (first > start)
+            survey_more(memory, args, plan, first, false);
+        for (unsigned i = worker; i < views * RAYS; i += WORKERS) {
+            if (first > start || i > worker)
+                pair = find_pair(memory, args, plan, first, i);
+            shared.corrections[i] = line_through(pair, i % RAYS);
+        }
+        join_workers();
+        back_project(corrections, plan, views, x, y, pixels);
+    }
+#pragma unroll
+    for (int i = 0; i < RUN; i++) {
+        pixels[i] = fminf(fmaxf(pixels[i], least[i]), most[i]);
+        shared.pixels[(1 + y + i) * STRIDE + 1 + x] = pixels[i];
+        if (i < rows)
+            __stcg(places[i], pixels[i]);
+    }
+    join_workers();
+    for (int first = middle; first < end; first += VIEWS) {
+        if (first > middle)
+            survey_more(memory, args, plan, first, true);
+        project(memory, args, shared, plan, first, sg_min(end - first, VIEWS));
     }
 }
 
 } // namespace sweep
 
-SG_KERNEL(sg_sweep, sweep::THREADS)
+SG_KERNEL(sg_sweep, SG_SWEEP_WARPS *SG_WARP, 1)
 {
     using namespace sweep;
-    static_assert(SIDE % RUN == 0 && SIDE % SHARES == 0);
     __shared__ Shared shared;
-    const SgSweepArgs *args = &command.sweep;
-    const int thread = threadIdx.y * SG_WARP + threadIdx.x, squares = gridDim.x * gridDim.y;
-    const int x = thread % SIDE, y = thread / SIDE * RUN;
-    const bool is_joined = args->steps > 1;
-    int *drawn = (int *)sg_element(memory, &args->tallies, 0, 0, 0);
-    int *done = (int *)sg_element(memory, &args->tallies, 0, 0, 1);
 
-    for (int i = thread; i < STRIDE * STRIDE; i += THREADS)
+    if (threadIdx.y == SG_SWEEP_WARPS - 1) {
+        scout(memory, command, shared);
+        return;
+    }
+    for (int i = threadIdx.y * SG_WARP + threadIdx.x; i < STRIDE * STRIDE; i += WORKERS)
         shared.pixels[i] = 0;
-    if (thread == 0)
-        shared.ticket = is_joined ? atomicAdd(drawn, 1) : blockIdx.y * gridDim.x + blockIdx.x;
-    __syncthreads();
-
-    for (int ticket; (ticket = shared.ticket) < args->steps * squares;) {
-        const int round = ticket / squares, number = ticket - round * squares;
-        const int step = args->first_step + round;
-        const SgRect square = {command.domain.x + number % (int)gridDim.x * SIDE,
-                               command.domain.y + number / (int)gridDim.x * SIDE, SIDE, SIDE};
-        const bool is_empty = !sg_touches_circle(args->slice.rect.width, square);
-        const int middle = sg_first_view(args, step);
-        const int start = is_empty ? middle : sg_first_view(args, step - 1);
-        const int end = is_empty ? middle : sg_first_view(args, step + 1);
-        Ray ray = find_ray(memory, args, shared, square, thread, start, middle);
-        int next = args->steps * squares;
-        float pixels[RUN];
-
-        find_crossings(memory, args, shared, square, thread, middle, end);
-        if (thread == 0 && round > 0)
-            await(done, round * squares);
-        __syncthreads();
-        if (thread == 0 && is_joined)
-            next = atomicAdd(drawn, 1);
-
-#pragma unroll
-        for (int i = 0; i < RUN; i++) {
-            const bool is_own =
-                y < SIDE && sg_rect_contains(command.domain, square.x + x, square.y + y + i);
-            pixels[i] =
-                is_own ? __ldcg(sg_at(memory, &args->slice, 0, square.x + x, square.y + y + i)) : 0;
-        }
-        for (int first = start; first < middle; first += VIEWS) {
-            if (first > start) {
-                __syncthreads();
-                ray = find_ray(memory, args, shared, square, thread, first, middle);
-            }
-            if (thread < VIEWS * RAYS)
-                shared.corrections[thread / RAYS][thread % RAYS] =
-                    ray.sum ? fmaf(ray.correction.per_sum, __ldcg(ray.sum), ray.correction.start)
-                            : 0;
-            __syncthreads();
-            if (y < SIDE)
-                back_project(shared, sg_min(middle - first, VIEWS), x, y, pixels);
-        }
-#pragma unroll
-        for (int i = 0; i < RUN && y < SIDE; i++) {
-            const int slice_x = square.x + x, slice_y = square.y + y + i;
-
-            if (!sg_rect_contains(command.domain, slice_x, slice_y))
-                pixels[i] = 0;
-            else if (step > 0)
-                *sg_at(memory, &args->slice, 0, slice_x, slice_y) = pixels[i] =
-                    sg_corrected_pixel(args, slice_x, slice_y, pixels[i]);
-            shared.pixels[(1 + y + i) * STRIDE + 1 + x] = pixels[i];
-        }
-        for (int first = middle; first < end; first += VIEWS) {
-            if (first > middle) {
-                __syncthreads();
-                find_crossings(memory, args, shared, square, thread, first, end);
-            }
-            __syncthreads();
-            project(memory, args, shared, thread, first, sg_min(end - first, VIEWS));
-        }
-        if (thread == 0)
-            shared.ticket = next;
-        __syncthreads();
-        if (thread == 0 && is_joined)
-            announce(done);
+    for (int turn = 0;; turn++) {
+        join_all();
+        if (shared.plans[turn % 2].round >= command.sweep.steps)
+            return;
+        take_step(memory, &command.sweep, shared, shared.plans[turn % 2]);
     }
 }
