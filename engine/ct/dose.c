@@ -163,6 +163,9 @@ SgDose sg_dose_measure(const SgSinogram *sinogram)
         dose.noise =
             slice_noise(&dose, sinogram->views, expf(dose.start) * (float)sqrt(power / size));
     }
+    for (int i = 0; i < count; i++)
+        dose.trusted_power +=
+            exp(2.0 * (dose.start + dose.slope * fminf(samples[i].value, dose.thin))) / count;
     return dose;
 }
 

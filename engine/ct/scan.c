@@ -3,10 +3,10 @@
 #include "base/allocate.h"
 
 #include <math.h>
+#include <string.h>
 
 #define CUT_MARGIN 4 /* a share of the width: how far an object is followed beyond the detector */
 #define EDGE_COLUMNS 3
-#define LEVELS 64 /* of the table of trust */
 
 /* What lies beyond the detector is known if the other side saw it half a turn away. NaN otherwise.
  */
@@ -54,42 +54,34 @@ static void continue_row(const SgScaledScan *scaled, const SgSinogram *sinogram,
     }
 }
 
-/* Trust is the inverse of the noise's variance, and 1 for the object's thinner parts. */
-static void copy_rows(SgScaledScan *scaled, const SgSinogram *sinogram, const SgDose *dose,
-                      int first_column)
+/* Within 6%, and at most 1. Unlike exp2f(), it vectorizes. */
+static float rough_exp2(float power)
 {
-    const SgScan *scan = &scaled->scan;
-    const int width = sinogram->width, stride = width / 32 + 1;
-    const float per_unit = 1 / scaled->unit;
-    float trusts[LEVELS + 1], powers[LEVELS + 1];
-    double count = 0;
+    const int32_t steps = sg_min(sg_max((int)(power * 256), -60 * 256), 0);
+    const int32_t bits = (127 * 256 + steps) << 15;
+    float result = 0;
 
-    for (int level = 0; level <= LEVELS; level++) {
-        const float value = scaled->unit * ((float)level + 0.5F) / LEVELS;
-        const float deviation = expf(dose->start + dose->slope * value) * per_unit;
+    memcpy(&result, &bits, sizeof result);
+    return result;
+}
 
-        trusts[level] = fminf(expf(2 * dose->slope * (dose->thin - value)), 1);
-        powers[level] = trusts[level] * deviation * deviation;
-    }
-    for (int view = 0; view < scan->views; view++) {
-        const float *row = sinogram->values + (gsize)view * width;
-        const guint8 *gaps = sinogram->is_missing + (gsize)view * width;
-        float *values = scan->values + (gsize)view * scan->rays + first_column;
-        float *trust = scan->trust + (gsize)view * scan->rays + first_column;
+/* Trust is the inverse of the noise's variance, and 1 for the object's thinner parts. It goes by
+ * the neighbours, or rays whose noise is positive would count less, and bias the means. */
+static void copy_row(const SgScaledScan *scaled, const SgSinogram *sinogram, SgDose dose, int view,
+                     float *restrict values, float *restrict trust)
+{
+    const int width = sinogram->width;
+    const float *row = sinogram->values + (gsize)view * width, per_unit = 1 / scaled->unit;
+    const guint8 *gaps = sinogram->is_missing + (gsize)view * width;
+    const float halvings = dose.slope / (float)G_LN2;
 
-        for (int x = 0; x < width; x++)
-            values[x] = row[x] * per_unit;
-        /* By the neighbours, or rays whose noise is positive would count less, and bias the means.
-         */
-        for (int x = 0; x < width; x++) {
-            const float around = values[x > 0 ? x - 1 : 1] + values[x + 1 < width ? x + 1 : x - 1];
-            trust[x] =
-                gaps[x] ? 0 : trusts[sg_min(sg_max((int)(around * (LEVELS / 2.0F)), 0), LEVELS)];
-        }
-        for (int x = view % stride; x < width; x += stride, count++)
-            scaled->noise_power += powers[sg_min(sg_max((int)(values[x] * LEVELS), 0), LEVELS)];
-    }
-    scaled->noise_power *= width / (count * scan->rays);
+    for (int x = 0; x < width; x++)
+        values[x] = row[x] * per_unit;
+    for (int x = 1; x < width - 1; x++)
+        trust[x] =
+            (float)!gaps[x] * rough_exp2(halvings * (2 * dose.thin - row[x - 1] - row[x + 1]));
+    trust[0] = trust[1];
+    trust[width - 1] = trust[width - 2];
 }
 
 gboolean sg_scan_init(SgScaledScan *scaled, const SgSinogram *sinogram, double center,
@@ -112,8 +104,11 @@ gboolean sg_scan_init(SgScaledScan *scaled, const SgSinogram *sinogram, double c
     scan->trust = scan->values ? sg_allocate(bytes, error) : NULL;
     if (!scan->trust)
         return FALSE;
-    copy_rows(scaled, sinogram, dose, first_column);
+    scaled->noise_power = dose->trusted_power / sinogram->peak / sinogram->peak * width / rays;
     for (int view = 0; view < scan->views; view++) {
+        const gsize first = (gsize)view * rays + first_column;
+
+        copy_row(scaled, sinogram, *dose, view, scan->values + first, scan->trust + first);
         continue_row(scaled, sinogram, view, first_column, first_column, -1);
         continue_row(scaled, sinogram, view, first_column, first_column + width - 1, rays);
     }

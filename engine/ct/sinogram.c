@@ -13,10 +13,11 @@
 #define SECTORS 8
 #define MOST_DRIFT 1.05F /* of the beam */
 #define LONGEST_DROPOUT 3
-#define CLIFF 0.25F     /* a smooth edge steps by at least 0.41 of its first value */
-#define STUCK_SHARE 16  /* of the width: the widest band of stuck columns */
-#define CUT_SHARE 0.05F /* of the peak */
-#define CUT_VIEWS 8     /* that are averaged, against noise */
+#define CLIFF 0.25F        /* a smooth edge steps by at least 0.41 of its first value */
+#define LOWEST_CLIFF 0.02F /* of the peak */
+#define STUCK_SHARE 16     /* of the width: the widest band of stuck columns */
+#define CUT_SHARE 0.05F    /* of the peak */
+#define CUT_VIEWS 8        /* that are averaged, against noise */
 
 /* What `is_missing` holds where it is not 0. */
 enum {
@@ -130,14 +131,23 @@ static void take_logarithms(SgSinogram *sinogram)
     }
 }
 
-static gboolean is_cliff(float top, float behind)
+static gboolean is_cliff(float top, float behind, float peak)
 {
-    return fabsf(behind - top) < CLIFF * top;
+    return top > LOWEST_CLIFF * peak && fabsf(behind - top) < CLIFF * top;
+}
+
+static gboolean has_zero(const float *values, int count)
+{
+    int found = FALSE;
+
+    for (int i = 0; i < count; i++)
+        found |= values[i] == 0;
+    return found;
 }
 
 /* In attenuation, 0 is air too. It is a fault only as a whole row, or a narrow slot in the object.
  */
-static void mark_dropouts(SgSinogram *sinogram)
+static void mark_dropouts(SgSinogram *sinogram, float peak)
 {
     const int width = sinogram->width;
 
@@ -145,13 +155,14 @@ static void mark_dropouts(SgSinogram *sinogram)
         const float *row = sinogram->values + (gsize)view * width;
         guint8 *gaps = sinogram->is_missing + (gsize)view * width;
 
-        for (int start = 0, end = 0; start < width; start = end + 1) {
+        for (int start = has_zero(row, width) ? 0 : width, end = 0; start < width;
+             start = end + 1) {
             for (end = start; end < width && row[end] == 0 && !gaps[end];)
                 end++;
             if (end - start == width ||
                 (end > start && end - start <= LONGEST_DROPOUT && start >= 2 && end + 1 < width &&
-                 (gaps[start - 1] || gaps[end] || is_cliff(row[start - 1], row[start - 2]) ||
-                  is_cliff(row[end], row[end + 1]))))
+                 (gaps[start - 1] || gaps[end] || is_cliff(row[start - 1], row[start - 2], peak) ||
+                  is_cliff(row[end], row[end + 1], peak))))
                 memset(gaps + start, TRUE, end - start);
         }
     }
@@ -252,7 +263,7 @@ gboolean sg_sinogram_read(SgSinogram *sinogram, const SgLayer *layer, double arc
         take_logarithms(sinogram);
         measure_sides(sinogram);
     } else {
-        mark_dropouts(sinogram);
+        mark_dropouts(sinogram, find_peak(sinogram->values, count_values(sinogram)));
     }
     mark_stuck_columns(sinogram);
     sg_sinogram_fill_gaps(sinogram);

@@ -36,9 +36,10 @@ int sg_rings_remove(SgSinogram *sinogram, double center);
 /* A ray's noise has the deviation exp(`start` + `slope` * value). */
 typedef struct {
     float start, slope;
-    float thin;    /* the value that three quarters of the object's rays exceed */
-    float density; /* the object's typical attenuation per pixel */
-    float noise;   /* of filtered back-projection, as a share of that */
+    float thin;           /* the value that three quarters of the object's rays exceed */
+    float density;        /* the object's typical attenuation per pixel */
+    float noise;          /* of filtered back-projection, as a share of that */
+    double trusted_power; /* the mean of the variance, where no ray counts as thicker than `thin` */
     gboolean is_positive;
 } SgDose;
 

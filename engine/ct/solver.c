@@ -11,9 +11,9 @@
 #define CARD_PROGRAM_WORK 2e9
 #define CPU_PROGRAM_WORK 4e8
 #define MOST_COMMANDS 256
-#define BAND_ROWS 192      /* a multiple of every back end's pieces */
-#define SHORTEST_RAY 0.25F /* in radii. A shorter one would pile its noise onto the rim */
-#define GOLDEN_SECTION 0.3819660112501051
+#define BAND_ROWS 192           /* a multiple of every back end's pieces */
+#define SHORTEST_RAY 0.25F      /* in radii. A shorter one would pile its noise onto the rim */
+#define GOLDEN_TURN 1640531527U /* of 2^32 */
 
 struct SgSolver {
     const SgScan *scan;
@@ -32,11 +32,10 @@ struct SgSolver {
     int slot; /* the next one */
 };
 
-static int compare_golden_turns(gconstpointer first, gconstpointer second,
-                                G_GNUC_UNUSED gpointer user_data)
+static int compare_golden_turns(gconstpointer first, gconstpointer second)
 {
-    const double a = fmod(*(const int *)first * GOLDEN_SECTION, 1);
-    const double b = fmod(*(const int *)second * GOLDEN_SECTION, 1);
+    const guint32 a = *(const guint32 *)first * GOLDEN_TURN,
+                  b = *(const guint32 *)second * GOLDEN_TURN;
     return (a > b) - (a < b);
 }
 
@@ -48,7 +47,7 @@ static int *order_views(int views)
 
     for (int row = 0; row < views; row++)
         g_array_append_val(rows, row);
-    g_array_sort_with_data(rows, compare_golden_turns, NULL);
+    g_array_sort(rows, compare_golden_turns);
     for (int view = 0; view < views; view++)
         order[g_array_index(rows, int, view)] = view;
     return order;
@@ -235,8 +234,10 @@ gboolean sg_solver_begin(SgSolver *solver, SgBackend *backend, const float *slic
         return FALSE;
     for (int y = 0; y < scan->side; y++) {
         float *row = row_of(solver, &sweep->slice, y);
-        for (int x = 0; x < scan->side; x++)
-            row[x] = slice && sg_is_in_circle(scan->side, x, y) ? slice[y * scan->side + x] : 0;
+
+        memset(row, 0, scan->side * sizeof *row);
+        for (int x = 0; slice && x < scan->side; x++)
+            row[x] = sg_is_in_circle(scan->side, x, y) ? slice[y * scan->side + x] : 0;
     }
     for (int row = 0; row < scan->views; row++) {
         const double radians = angle_of(scan, solver->order[row]) * G_PI / 180;
