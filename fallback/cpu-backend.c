@@ -1,13 +1,15 @@
-/* All threads work on one command at a time, part by part. Whoever ends the last part moves on to
- * the next command, so no thread directs the others. */
+/* All threads work on one command or chain at a time, part by part. Whoever ends the last part
+ * moves on to the next, so no thread directs the others. */
 #include "fallback/cpu-backend.h"
 
 #include "base/allocate.h"
 #include "base/i18n.h"
 #include "base/threads.h"
+#include "fallback/chain.h"
 
 #define TILE_PX 1536
 #define SPIN_MICROSECONDS 1000
+#define LOCK_TRIES 200
 #define BUDGET_BYTES ((gsize)320 << 20)
 
 typedef struct CpuBackend CpuBackend;
@@ -34,6 +36,7 @@ struct CpuBackend {
     double seconds[SG_SLOTS];
     int slot; /* the one being computed, or -1 */
     guint command;
+    SgChain chain; /* that starts with it */
     int part_count, next_part, running_parts;
     gint64 start_time;
     gboolean is_closing;
@@ -53,7 +56,10 @@ static const SgCommand *current_command(const CpuBackend *cpu)
 static void start_command(CpuBackend *cpu, guint command)
 {
     cpu->command = command;
-    cpu->part_count = sg_cpu_part_count(current_command(cpu), cpu->thread_count);
+    cpu->chain = sg_chain_find(cpu->stages, current_command(cpu));
+    cpu->part_count = cpu->chain.count > 0
+                          ? sg_chain_part_count(cpu->chain, cpu->thread_count)
+                          : sg_cpu_part_count(current_command(cpu), cpu->thread_count);
     cpu->next_part = 0;
     g_atomic_int_inc(&cpu->commands_started);
     g_cond_broadcast(&cpu->has_work);
@@ -70,15 +76,28 @@ static void start_slot(CpuBackend *cpu, int slot)
 static void end_command(CpuBackend *cpu)
 {
     const SgProgram *program = cpu->programs[cpu->slot];
+    const guint next = cpu->command + MAX(cpu->chain.count, 1);
 
-    if (program && cpu->command + 1 < program->commands->len) {
-        start_command(cpu, cpu->command + 1);
+    if (program && next < program->commands->len) {
+        start_command(cpu, next);
         return;
     }
     cpu->seconds[cpu->slot] = (double)(g_get_monotonic_time() - cpu->start_time) / G_USEC_PER_SEC;
     cpu->programs[cpu->slot] = NULL;
     g_cond_signal(&cpu->slot_ended);
     start_slot(cpu, (cpu->slot + 1) % SG_SLOTS);
+}
+
+/* All threads want the mutex when a command starts, each for a moment. Asleep, they would have to
+ * wake one another in turn. */
+static void lock_soon(CpuBackend *cpu)
+{
+    for (int i = 0; i < LOCK_TRIES; i++) {
+        if (g_mutex_trylock(&cpu->mutex))
+            return;
+        g_thread_yield();
+    }
+    g_mutex_lock(&cpu->mutex);
 }
 
 /* The next command is usually a part's time away, and waking from sleep takes about as long. */
@@ -91,11 +110,25 @@ static void wait_for_work(CpuBackend *cpu)
         g_mutex_unlock(&cpu->mutex);
         while (g_atomic_int_get(&cpu->commands_started) == seen && g_get_monotonic_time() < end)
             g_thread_yield();
-        g_mutex_lock(&cpu->mutex);
+        lock_soon(cpu);
         if (g_atomic_int_get(&cpu->commands_started) != seen || cpu->is_closing)
             return;
     }
     g_cond_wait(&cpu->has_work, &cpu->mutex);
+}
+
+static void run_part(const Thread *thread, const SgCommand *command, SgChain chain, int index)
+{
+    const CpuBackend *cpu = thread->cpu;
+
+    if (chain.count > 0) {
+        sg_chain_run(cpu->stages, &thread->worker, chain,
+                     sg_chain_part(chain, cpu->thread_count, index));
+        return;
+    }
+    const SgRect part = sg_cpu_part(command, cpu->thread_count, index);
+    if (sg_rect_area(part) > 0)
+        cpu->stages->run[command->stage](&thread->worker, command, part);
 }
 
 static gpointer work(gpointer data)
@@ -110,14 +143,14 @@ static gpointer work(gpointer data)
             continue;
         }
         const SgCommand *command = current_command(cpu);
-        SgRect part = sg_cpu_part(command, cpu->thread_count, cpu->next_part++);
+        const SgChain chain = cpu->chain;
+        const int index = cpu->next_part++;
         cpu->running_parts++;
         g_mutex_unlock(&cpu->mutex);
 
-        if (sg_rect_area(part) > 0)
-            cpu->stages->run[command->stage](&thread->worker, command, part);
+        run_part(thread, command, chain, index);
 
-        g_mutex_lock(&cpu->mutex);
+        lock_soon(cpu);
         if (--cpu->running_parts == 0 && cpu->next_part == cpu->part_count)
             end_command(cpu);
     }
@@ -144,7 +177,9 @@ static uint8_t *reserve(SgBackend *backend, G_GNUC_UNUSED gsize shared_bytes, gs
 {
     CpuBackend *cpu = cpu_of(backend);
     gsize scratch_bytes = cpu->thread_count * SG_SCRATCH_BYTES;
-    gsize bytes = SG_MEMORY_ALIGNMENT + scratch_bytes + total_bytes;
+    gsize windows = sg_memory_align(total_bytes);
+    gsize bytes =
+        SG_MEMORY_ALIGNMENT + scratch_bytes + windows + cpu->thread_count * SG_CHAIN_WINDOW_BYTES;
 
     if (bytes > cpu->memory_bytes) {
         g_free(cpu->memory);
@@ -157,7 +192,8 @@ static uint8_t *reserve(SgBackend *backend, G_GNUC_UNUSED gsize shared_bytes, gs
     uint8_t *start = sg_memory_align_pointer(cpu->memory);
     for (int i = 0; i < cpu->thread_count; i++)
         cpu->threads[i].worker =
-            (SgWorker){start + scratch_bytes, start + i * SG_SCRATCH_BYTES, cpu->locks};
+            (SgWorker){start + scratch_bytes, start + i * SG_SCRATCH_BYTES, cpu->locks,
+                       .windows = windows + i * SG_CHAIN_WINDOW_BYTES};
     return start_threads(cpu, error) ? start + scratch_bytes : NULL;
 }
 

@@ -1,28 +1,10 @@
 #include "fallback/cpu-stages.h"
 
-#include "fallback/integer-stage.h"
-
-#define MOST_BANDS 32
-#define LEAST_BANDS 4
-#define PARTS_PER_THREAD 4
 #define RIM_PART_SIDE 16
 #define SLICES 2
 G_STATIC_ASSERT(SG_CONVOLVE_PART_HEIGHT % (2 * SLICES) == 0);
 
-/* A pair computes a margin of its first layer twice, so parts are as tall as the threads allow. The
- * margin included, they are whole bands. */
-static SgRect first_integer_part(const SgCommand *command, int threads)
-{
-    const SgRect domain = command->domain;
-    const int margins = 2 * (command->integers.count - 1), width = SG_BAND_WIDTH - margins;
-    const int rows = sg_divide_up(PARTS_PER_THREAD * threads, sg_divide_up(domain.width, width));
-    const int bands = sg_divide_up(sg_divide_up(domain.height, rows) + margins, SG_BAND_HEIGHT);
-
-    return (SgRect){domain.x, domain.y, width,
-                    SG_BAND_HEIGHT * CLAMP(bands, LEAST_BANDS, MOST_BANDS) - margins};
-}
-
-static SgRect first_part(const SgCommand *command, int threads)
+static SgRect first_part(const SgCommand *command)
 {
     SgRect domain = command->domain;
 
@@ -43,16 +25,14 @@ static SgRect first_part(const SgCommand *command, int threads)
         return command->sweep.steps > 1
                    ? domain
                    : (SgRect){domain.x, domain.y, SG_SWEEP_PART_WIDTH, SG_SWEEP_PART_HEIGHT};
-    case SG_STAGE_INTEGERS:
-        return first_integer_part(command, threads);
     default:
         return (SgRect){domain.x, domain.y, SG_PIXEL_PART_WIDTH, SG_PIXEL_PART_HEIGHT};
     }
 }
 
-static int count_whole_parts(const SgCommand *command, int threads)
+static int count_whole_parts(const SgCommand *command)
 {
-    SgRect part = first_part(command, threads);
+    SgRect part = first_part(command);
     return sg_divide_up(sg_rect_right(command->domain) - part.x, part.width) *
            sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
 }
@@ -63,20 +43,19 @@ static int count_sliced_parts(const SgCommand *command, int threads)
 {
     if (command->stage == SG_STAGE_SWEEP)
         return 0;
-    return MIN(threads - 1, count_whole_parts(command, threads));
+    return MIN(threads - 1, count_whole_parts(command));
 }
 
 int sg_cpu_part_count(const SgCommand *command, int threads)
 {
-    return count_whole_parts(command, threads) +
-           (SLICES - 1) * count_sliced_parts(command, threads);
+    return count_whole_parts(command) + (SLICES - 1) * count_sliced_parts(command, threads);
 }
 
 SgRect sg_cpu_part(const SgCommand *command, int threads, int index)
 {
-    SgRect part = first_part(command, threads);
+    SgRect part = first_part(command);
     int rows = sg_divide_up(sg_rect_bottom(command->domain) - part.y, part.height);
-    int first_sliced = count_whole_parts(command, threads) - count_sliced_parts(command, threads);
+    int first_sliced = count_whole_parts(command) - count_sliced_parts(command, threads);
     int slice = index - first_sliced, whole = slice < 0 ? index : first_sliced + slice / SLICES;
 
     /* Down the columns, so that threads at work together want different row locks. */

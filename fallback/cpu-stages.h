@@ -28,10 +28,14 @@ typedef struct {
     _Alignas(SG_CACHE_LINE) GMutex mutex;
 } SgRowLock;
 
+typedef struct SgLookAhead SgLookAhead;
+
 typedef struct {
     uint8_t *memory;
-    void *scratch;    /* this thread's own; it starts and ends on a cache line */
-    SgRowLock *locks; /* SG_ROW_LOCKS, shared by all threads, for adding to sums */
+    void *scratch;      /* this thread's own; it starts and ends on a cache line */
+    SgRowLock *locks;   /* SG_ROW_LOCKS, shared by all threads, for adding to sums */
+    SgOffset windows;   /* this thread's own, behind all that programs use: see fallback/chain.h */
+    SgLookAhead *ahead; /* NULL outside a chain */
 } SgWorker;
 
 /* Computes `part` of the command's domain. No element's bits depend on how that was cut. */

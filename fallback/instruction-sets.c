@@ -51,7 +51,7 @@ static void find_sets(List *list)
 
 #ifdef __linux__
     if (has_avx512 && may_use_amx())
-        add(list, "AMX", &sg_stages_avx512, &sg_byte_format, sg_integers_amx);
+        add(list, "AMX", &sg_stages_avx512, &sg_amx_format, sg_integers_amx);
 #endif
     if (has_avx512 && __builtin_cpu_supports("avx512vnni"))
         add(list, "AVX-512 VNNI", &sg_stages_avx512, &sg_word_format, sg_integers_avx512_vnni);

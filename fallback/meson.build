@@ -10,16 +10,16 @@ endif
 vector_sources = {
   'fast': [
     'ct/vector.c',
-    'vector-convolve.c',
+    'network/convolve.c',
+    'network/ends.c',
     'vector-filter.c',
     'vector-match.c',
     'vector-nlm.c',
     'vector-planes.c',
     'vector-stack.c',
     'vector-stages.c',
-    'vector-tensors.c',
   ],
-  'off': ['vector-pixels.c'],
+  'off': ['network/cells.c', 'vector-pixels.c'],
 }
 
 # A sanitized build is tested where it is made, and only the fastest set does whole jobs there. With
@@ -67,24 +67,25 @@ elif host_machine.cpu_family() == 'aarch64' and host_machine.system() == 'linux'
   integer_sets = {'neon_dot': ['-march=armv8.2-a+dotprod']}
 endif
 
-integer_kernel = files('integer/convolve.c')
+vector_kernel = files('integer/convolve.c')
+own_kernels = {'amx': files('integer/amx.c')}
 integer_args = ['-ffp-contract=off', '-Wno-psabi']
 foreach name, flags : integer_sets
   vector_libraries += static_library(
     'stillgrain-integer-' + name,
-    integer_kernel,
+    own_kernels.get(name, vector_kernel),
     c_args: flags + integer_args + ['-DSG_SET=' + name, '-DSG_FOR_' + name.to_upper()],
     dependencies: base_dep,
   )
 endforeach
 
 fallback_sources = files(
+  'chain.c',
   'cpu-backend.c',
   'cpu-stages.c',
   'instruction-sets.c',
-  'integer/bands.c',
   'integer/packing.c',
-  'winograd.c',
+  'network/packing.c',
 )
 
 # Only tests link it. Under a sanitizer it would take most of their time.

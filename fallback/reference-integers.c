@@ -17,7 +17,7 @@ static void copy(const SgWeightBlock *block, void *packed)
 const SgNetworkFormat sg_reference_integers = {SG_PRECISION_FIXED, count_bytes, .pack = copy};
 
 /* The inputs of the output at (x, y), in the order of its weights. */
-static void gather(uint8_t *memory, const SgIntegerLayer *layer, int x, int y, int16_t *inputs)
+static void gather(uint8_t *memory, const SgIntegerArgs *layer, int x, int y, int16_t *inputs)
 {
     const int taps = sg_convolution_taps(layer->kind);
 
@@ -42,10 +42,11 @@ static void gather(uint8_t *memory, const SgIntegerLayer *layer, int x, int y, i
     }
 }
 
-/* Its input and output may each lie in a memory of their own. */
-static void convolve(uint8_t *memory, const SgIntegerLayer *layer, uint8_t *input_memory,
-                     uint8_t *output_memory, SgRect rect)
+void sg_reference_convolve_integers(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
+    const SgIntegerArgs *layer = &command->integers;
+    const SgRect rect = sg_rect_multiply(part, layer->kind == SG_CONVOLUTION_UP ? 2 : 1);
+    uint8_t *memory = worker->memory;
     const int count = layer->input.channels * sg_convolution_taps(layer->kind);
     const float *factors = (const float *)(memory + layer->factors);
     const float *biases = (const float *)(memory + layer->biases);
@@ -55,7 +56,7 @@ static void convolve(uint8_t *memory, const SgIntegerLayer *layer, uint8_t *inpu
         const int x = rect.x + k % rect.width, y = rect.y + k / rect.width;
         const int8_t *weights = (const int8_t *)(memory + layer->weights);
 
-        gather(input_memory, layer, x, y, inputs);
+        gather(memory, layer, x, y, inputs);
         for (int c = 0; c < layer->output.channels; c++, weights += count) {
             int16_t addend = 0;
             uint32_t sum = 0;
@@ -64,27 +65,8 @@ static void convolve(uint8_t *memory, const SgIntegerLayer *layer, uint8_t *inpu
                 sum += inputs[i] * weights[i];
             if (layer->addend.channels)
                 addend = sg_fixed_at(memory, &layer->addend, x, y)[c];
-            sg_fixed_at(output_memory, &layer->output, x, y)[c] = sg_integer_result(
+            sg_fixed_at(memory, &layer->output, x, y)[c] = sg_integer_result(
                 sum, factors[c] * sg_sum_step(layer->narrowing), biases[c], addend, layer->relu);
         }
     }
-}
-
-void sg_reference_convolve_integers(const SgWorker *worker, const SgCommand *command, SgRect part)
-{
-    SgIntegerLayer first = command->integers.layers[0], second = command->integers.layers[1];
-    uint8_t *memory = worker->memory;
-
-    if (command->integers.count == 1) {
-        convolve(memory, &first, memory, memory,
-                 sg_rect_multiply(part, first.kind == SG_CONVOLUTION_UP ? 2 : 1));
-        return;
-    }
-    const SgRect rect = sg_rect_intersect(sg_rect_grow(part, 1), first.output.rect);
-    g_autofree uint8_t *between =
-        g_malloc(sg_rect_area(rect) * first.output.channels * sizeof(int16_t));
-
-    first.output = second.input = (SgTensor){0, rect, first.output.channels, SG_PRECISION_FIXED};
-    convolve(memory, &first, memory, between, rect);
-    convolve(memory, &second, between, memory, part);
 }

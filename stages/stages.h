@@ -234,7 +234,9 @@ typedef struct {
     int goes_upward; /* a hint: the last rows of the input are the ones still in the cache */
 } SgConvolveArgs;
 
-/* A convolution of rounded inputs with whole weights. Its tensors are in fixed point. */
+/* A convolution of rounded inputs with whole weights. Its tensors are in fixed point. Only a back
+ * end whose format has `integers` gets this stage, or a convolution whose input or output is in
+ * fixed point. Domain: cells of the coarser tensor. */
 typedef struct {
     SgConvolution kind;
     SgTensor input, output;
@@ -243,16 +245,6 @@ typedef struct {
     SgOffset factors, biases; /* floats by output: the weights' step, and a bias in fixed point */
     int narrowing;            /* from fixed point to the inputs' steps, in units of 2^-15 */
     int relu;
-} SgIntegerLayer;
-
-#define SG_MAX_PAIRED_CHANNELS 128
-
-/* One layer, or a pair of 3x3 whose tensor between them has no memory and no more channels than the
- * above. Only a back end whose format has `integers` gets this stage, or a convolution whose input
- * or output is in fixed point. Domain: cells of the last layer's coarser tensor. */
-typedef struct {
-    SgIntegerLayer layers[2];
-    int count;
 } SgIntegerArgs;
 
 /* Adds a network's change, which is in the level map's unit, to the planes. */

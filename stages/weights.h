@@ -25,6 +25,11 @@ typedef struct SgNetworkFormat {
      * those of the input and of each result. The tensors inside a chain get the offset 0 and no
      * memory, and a layer's addend can only be the input of the layer before. May be NULL. */
     gboolean (*can_chain)(const int *channels, int count);
+    /* For `integers`: the most channels of a tensor inside a chain, or 0 for no chains. Such a
+     * chain is marked in the same way. It has up to two 3x3 in integers. Before them may come
+     * entering and the head, or going down or up; after them, the tail and leaving. The level map
+     * is then valid only in the domain of the chain that enters. */
+    int chained_channels;
 } SgNetworkFormat;
 
 /* The plain layouts of sg_weight_square(), which the reference reads. */

@@ -1,20 +1,20 @@
-/* The kernel, which is compiled for each instruction set. */
+/* The kernel for vector units, which is compiled for each instruction set. */
 #include "fallback/integer/multiply.h"
 
 #if !SG_ON_BYTES
 #include "fallback/integer/winograd.h"
 #endif
 
-#define PIECE_WIDTH (SG_ROWS < 12 ? 12 : SG_ROWS) /* whose inputs fit the first-level cache */
+#define PIECE_WIDTH 12 /* whose inputs fit the first-level cache */
 
-/* Going down reads the most. The spare cell is for reading beyond a run. */
-#define MAX_WINDOW ((4 * SG_BAND_HEIGHT * PIECE_WIDTH + 1) * SG_MAX_INTEGER_INPUTS)
+/* Going down reads the most. */
+#define MAX_WINDOW (4 * SG_BAND_HEIGHT * PIECE_WIDTH * SG_MAX_INTEGER_INPUTS)
 
 typedef struct {
     int16_t words[MAX_WINDOW];
     int8_t bytes[MAX_WINDOW], carries[MAX_WINDOW];
 } PieceScratch;
-G_STATIC_ASSERT(sizeof(PieceScratch) <= SG_BAND_SCRATCH_BYTES);
+G_STATIC_ASSERT(sizeof(PieceScratch) <= SG_SCRATCH_BYTES);
 
 /* Each input is its operand, plus the offset, plus 256 times its carry. */
 typedef struct {
@@ -93,7 +93,7 @@ static void convolve_block(const SgBandArgs *args, SgRect cells, const Window *w
             args->addend.values ? sg_view_at(&args->addend, x, y) + first_channel : NULL;
 
         for (int first = 0; first < cells.width; first += SG_ROWS) {
-            sg_look_ahead(args->ahead, SG_ROWS + SG_ROWS / 3);
+            sg_look_ahead(args->ahead);
             sum_cells(window, j * row_stride + first * window->runs.cell_stride,
                       weights + SG_LINE_BYTES, sums);
             for (int i = first; i < MIN(first + SG_ROWS, cells.width); i++) {
@@ -146,7 +146,9 @@ static void convolve_band(const SgBandArgs *args, SgRect band)
 
 void G_PASTE(sg_integers_, SG_SET)(const SgWorker *worker, const SgCommand *command, SgRect part)
 {
-    sg_multiply_begin();
-    sg_convolve_in_bands(worker, command, part, convolve_band);
-    sg_multiply_end();
+    const SgBandArgs args = sg_band_args(worker, &command->integers);
+
+    for (int y = part.y; y < sg_rect_bottom(part); y += SG_BAND_HEIGHT)
+        convolve_band(&args,
+                      sg_rect_intersect(part, (SgRect){part.x, y, part.width, SG_BAND_HEIGHT}));
 }

@@ -43,15 +43,18 @@ typedef struct {
 #define sg_round(v) ((SgWords)_mm_packs_epi32(_mm_cvtps_epi32((v)[0]), _mm_cvtps_epi32((v)[1])))
 #define sg_add(a, b) ((SgWords)_mm_adds_epi16((__m128i)(a), (__m128i)(b)))
 #define sg_greater(a, b) ((SgWords)_mm_max_epi16((__m128i)(a), (__m128i)(b)))
+#define sg_lesser(a, b) ((SgWords)_mm_min_epi16((__m128i)(a), (__m128i)(b)))
 #else
 #define sg_round(v)                                                                                \
     ((SgWords)vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32((v)[0])), vcvtnq_s32_f32((v)[1])))
 #define sg_add(a, b) ((SgWords)vqaddq_s16((int16x8_t)(a), (int16x8_t)(b)))
 #define sg_greater(a, b) ((SgWords)vmaxq_s16((int16x8_t)(a), (int16x8_t)(b)))
+#define sg_lesser(a, b) ((SgWords)vminq_s16((int16x8_t)(a), (int16x8_t)(b)))
 #endif
 #if SG_LANES > 4
 #define sg_add(a, b) ((SgWords)_mm256_adds_epi16((__m256i)(a), (__m256i)(b)))
 #define sg_greater(a, b) ((SgWords)_mm256_max_epi16((__m256i)(a), (__m256i)(b)))
+#define sg_lesser(a, b) ((SgWords)_mm256_min_epi16((__m256i)(a), (__m256i)(b)))
 #endif
 
 /* What turns the sums of one block of outputs into values. */

@@ -3,7 +3,7 @@
 
 #include "fallback/integer/lanes.h"
 
-#if defined(SG_FOR_AMX) || defined(SG_FOR_NEON_DOT)
+#if defined(SG_FOR_NEON_DOT)
 #define SG_ON_BYTES 1
 typedef int8_t SgOperand;
 #else
@@ -16,54 +16,6 @@ typedef struct {
     gsize cell_stride, count, length, stride;
     gboolean are_sparse; /* a hint that most are 0 */
 } SgRuns;
-
-#if defined(SG_FOR_AMX)
-
-#define SG_ROWS 48 /* in three tile registers */
-
-/* Each thread must shape the tile registers before it uses them. Holding them would make every
- * switch between threads slower. */
-SG_INLINE void sg_multiply_begin(void)
-{
-    static const _Alignas(64) struct {
-        uint8_t palette, reserved[15];
-        uint16_t row_bytes[16];
-        uint8_t rows[16];
-    } shapes = {1, {0}, {64, 64, 64, 64, 64, 64, 64}, {16, 16, 16, 16, 16, 16, 16}};
-
-    _tile_loadconfig(&shapes);
-}
-
-#define sg_multiply_end _tile_release
-
-/* It reads each run up to a multiple of 64, where the weights are 0. */
-SG_INLINE void sg_multiply(const SgOperand *inputs, SgRuns runs, const uint8_t *weights,
-                           SgSumBlock *sums)
-{
-    __asm__ volatile("" ::: "memory"); /* gcc does not know that loading a tile reads memory */
-    _tile_zero(0);
-    _tile_zero(1);
-    _tile_zero(2);
-    for (gsize run = 0; run < runs.count; run++, inputs += runs.stride) {
-        for (gsize i = 0; i < runs.length; i += 64, weights += 16 * SG_LINE_BYTES) {
-            _tile_loadd(6, weights, SG_LINE_BYTES);
-            _tile_loadd(3, inputs + i, runs.cell_stride);
-            _tile_dpbssd(0, 3, 6);
-            _tile_loadd(4, inputs + i + 16 * runs.cell_stride, runs.cell_stride);
-            _tile_dpbssd(1, 4, 6);
-            _tile_loadd(5, inputs + i + 32 * runs.cell_stride, runs.cell_stride);
-            _tile_dpbssd(2, 5, 6);
-        }
-    }
-    _tile_stored(0, sums, sizeof *sums);
-    _tile_stored(1, sums + 16, sizeof *sums);
-    _tile_stored(2, sums + 32, sizeof *sums);
-}
-
-#else
-
-#define sg_multiply_begin()
-#define sg_multiply_end()
 
 /* sg_dot() adds to each lane the products of its weights with the inputs of one group. */
 #if defined(SG_FOR_NEON_DOT)
@@ -90,11 +42,16 @@ SG_INLINE gboolean sg_can_skip(const SgOperand *blocks, SgRuns runs)
 #define sg_can_skip(blocks, runs) FALSE
 SG_INLINE SgSums sg_dot(SgSums sums, const SgOperand *block, gsize group, SgSums weights)
 {
-    uint32_t pair = 0;
+    typedef uint32_t Pair __attribute__((may_alias));
+    G_GNUC_UNUSED const SgSums inputs = (SgSums){0} + ((const Pair *)block)[group];
 
-    memcpy(&pair, block + 2 * group, sizeof pair);
-    const SgSums inputs = (SgSums){0} + pair;
-#if defined(SG_FOR_AVX512_VNNI)
+#if defined(SG_FOR_AVX512_VNNI) && defined(__AVX512VNNI__)
+    /* gcc would broadcast with an instruction of its own, and copy the sums about. */
+    __asm__("vpdpwssd %2%{1to16%}, %1, %0"
+            : "+v"(sums)
+            : "v"(weights), "m"(((const Pair *)block)[group]));
+    return sums;
+#elif defined(SG_FOR_AVX512_VNNI)
     return (SgSums)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)weights, (__m512i)inputs);
 #elif defined(SG_FOR_AVX_VNNI)
     return (SgSums)_mm256_dpwssd_avx_epi32((__m256i)sums, (__m256i)weights, (__m256i)inputs);
@@ -138,8 +95,6 @@ SG_INLINE void sg_multiply(const SgOperand *inputs, SgRuns runs, const uint8_t *
     for (int k = 0; k < SG_ROWS * SG_VECTORS; k++)
         sums[k / SG_VECTORS].vectors[k % SG_VECTORS] = totals[k / SG_VECTORS][k % SG_VECTORS];
 }
-
-#endif
 
 typedef struct {
     int16_t least, most; /* with 0 between them */

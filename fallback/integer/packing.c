@@ -107,10 +107,54 @@ static void pack_bytes(const SgWeightBlock *block, void *packed)
     pack_plain(block, 1, packed);
 }
 
-static const SgNetworkFormat words = {SG_PRECISION_FIXED, count_word_bytes, .pack = pack_words};
-static const SgNetworkFormat bytes = {SG_PRECISION_FIXED, count_bytes, .pack = pack_bytes};
+static gsize count_chunks(const SgWeightBlock *block)
+{
+    return sg_divide_up(block->inputs, SG_CHUNK);
+}
+
+static size_t count_amx_bytes(const SgWeightBlock *block)
+{
+    return SG_LINE_BYTES * sg_phase_count(block->kind) +
+           count_chunks(block) * SG_CHUNK * SG_BLOCK * sg_convolution_taps(block->kind);
+}
+
+/* A chunk's two halves are interleaved, as the kernel leaves its inputs. */
+static void pack_for_amx(const SgWeightBlock *block, void *packed)
+{
+    const gsize taps = sg_convolution_taps(block->kind), phases = sg_phase_count(block->kind);
+    const gsize inputs = block->inputs, tap_bytes = count_chunks(block) * SG_CHUNK * SG_BLOCK;
+
+    memset(packed, 0, count_amx_bytes(block));
+    for (gsize tap = 0; tap < taps; tap++) {
+        uint8_t *phase = (uint8_t *)packed + tap % phases * (SG_LINE_BYTES + tap_bytes);
+        int8_t *lines = (int8_t *)phase + SG_LINE_BYTES + tap / phases * tap_bytes;
+
+        for (gsize o = 0; o < SG_BLOCK; o++) {
+            int32_t sum = 0;
+
+            for (gsize i = 0; i < inputs; i++) {
+                const int8_t weight = block->whole[(o * inputs + i) * taps + tap];
+                const gsize half = SG_CHUNK / 2;
+                const gsize k = i / SG_CHUNK * SG_CHUNK + i % half * 2 + i / half % 2;
+
+                lines[(k / 4 * SG_BLOCK + o) * 4 + k % 4] = weight;
+                sum += weight;
+            }
+            ((int32_t *)phase)[o] += sum;
+        }
+    }
+}
+
+static const SgNetworkFormat words = {SG_PRECISION_FIXED, count_word_bytes, pack_words,
+                                      .chained_channels = SG_CHAINED_CHANNELS};
+static const SgNetworkFormat bytes = {SG_PRECISION_FIXED, count_bytes, pack_bytes,
+                                      .chained_channels = SG_CHAINED_CHANNELS};
+static const SgNetworkFormat chunks = {SG_PRECISION_FIXED, count_amx_bytes, pack_for_amx,
+                                       .chained_channels = SG_CHAINED_CHANNELS};
 
 const SgNetworkFormat sg_word_format = {SG_PRECISION_FLOAT, sg_winograd_bytes, sg_winograd_pack,
                                         .integers = &words};
 const SgNetworkFormat sg_byte_format = {SG_PRECISION_FLOAT, sg_winograd_bytes, sg_winograd_pack,
                                         .integers = &bytes};
+const SgNetworkFormat sg_amx_format = {SG_PRECISION_FLOAT, sg_winograd_bytes, sg_winograd_pack,
+                                       .integers = &chunks};

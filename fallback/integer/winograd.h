@@ -8,6 +8,7 @@
 
 #define INVERSE_OF_9 0x38e38e39U
 #define MAX_SAFE_SPAN (INT16_MAX / 100) /* of inputs whose transform cannot overflow */
+#define MAX_GAIN 10                     /* of one pass of it */
 #define MAX_GROUP_BLOCKS (SG_TILE_TAPS * SG_MAX_INTEGER_INPUTS / SG_BLOCK * SG_ROWS)
 #define GROUP_WIDTH (SG_ROWS * SG_BAND_HEIGHT) /* the cells of SG_ROWS tiles */
 G_STATIC_ASSERT(SG_BAND_WIDTH % GROUP_WIDTH == 0);
@@ -26,7 +27,7 @@ typedef struct {
         SgSumBlock sums[SG_TILE_TAPS][SG_ROWS];
     };
 } TileScratch;
-G_STATIC_ASSERT(sizeof(TileScratch) <= SG_BAND_SCRATCH_BYTES);
+G_STATIC_ASSERT(sizeof(TileScratch) <= SG_SCRATCH_BYTES);
 
 /* B^T d */
 SG_INLINE void spread(const SgWords *from, gsize step, SgWords *to, gsize to_step)
@@ -43,17 +44,44 @@ SG_INLINE void spread(const SgWords *from, gsize step, SgWords *to, gsize to_ste
     to[5 * to_step] = d5 - d3 - 4 * odd;
 }
 
-static void transform_inputs(const SgOperand *window, gsize channels, WordBlock *group)
+typedef SgWords Columns[SG_TILE_SIDE][GROUP_WIDTH + 2]; /* after the first pass */
+
+/* Whether the second pass cannot overflow. Its last row gets doubled. */
+SG_INLINE gboolean are_safe(Columns columns)
+{
+    SgWords excess = {0};
+
+    for (int y = 0; y < SG_TILE_SIDE; y++) {
+        const uint16_t limit = INT16_MAX / MAX_GAIN / (y == SG_TILE_SIDE - 1 ? 2 : 1);
+        SgWords least = {0}, most = {0};
+
+        for (int x = 0; x < GROUP_WIDTH + 2; x++) {
+            least = sg_lesser(least, columns[y][x]);
+            most = sg_greater(most, columns[y][x]);
+        }
+        excess |= (limit - most) | (limit + least);
+    }
+    uint16_t signs = 0;
+    for (int i = 0; i < SG_WORD_LANES; i++)
+        signs |= excess[i];
+    return signs <= INT16_MAX;
+}
+
+/* For inputs that lie within `span`. Returns FALSE if it may have overflowed. */
+static gboolean transform_inputs(const SgOperand *window, gsize channels, int span,
+                                 WordBlock *group)
 {
     const gsize cell = channels / SG_WORD_LANES, per_block = SG_BLOCK / SG_WORD_LANES;
     const gsize tap = cell * SG_ROWS;
+    gboolean is_safe = span <= INT16_MAX / MAX_GAIN;
 
     for (gsize v = 0; v < cell; v++) {
-        SgWords columns[SG_TILE_SIDE][GROUP_WIDTH + 2];
+        Columns columns;
 
         for (gsize x = 0; x < GROUP_WIDTH + 2; x++)
             spread((const SgWords *)window + x * cell + v, (GROUP_WIDTH + 2) * cell,
                    (SgWords *)columns + x, GROUP_WIDTH + 2);
+        is_safe = is_safe && (span <= MAX_SAFE_SPAN || are_safe(columns));
         SgWords *to = (SgWords *)&group[v / per_block * SG_ROWS] + v % per_block;
         for (gsize y = 0; y < SG_TILE_SIDE; y++) {
             for (gsize tile = 0; tile < SG_ROWS; tile++)
@@ -63,6 +91,7 @@ static void transform_inputs(const SgOperand *window, gsize channels, WordBlock 
         for (gsize tile = 0; tile < SG_ROWS; tile++)
             to[(SG_TILE_TAPS - 1) * tap + tile * per_block] *= 2; /* see pack_winograd() */
     }
+    return is_safe;
 }
 
 /* The inputs' upper bytes cannot overflow the transform, and give its true result to within 2^15.
@@ -77,7 +106,7 @@ static guint64 find_carries(SgOperand *window, gsize channels, const WordBlock *
 
     for (gsize i = 0; i < channels * SG_TILE_SIDE * (GROUP_WIDTH + 2); i++)
         window[i] = (int16_t)(window[i] >> 8);
-    transform_inputs(window, channels, carries);
+    transform_inputs(window, channels, 0, carries);
     for (int tap = 0; tap < SG_TILE_TAPS; tap++, wrapped += count, rough += count) {
         uint16_t any = 0;
 
@@ -175,8 +204,7 @@ static void convolve_tiles(const SgBandArgs *args, SgRect band)
         const SgBounds bounds = sg_load_window(args, read, scratch->window);
         WordBlock *group = scratch->inputs + g * group_size;
 
-        transform_inputs(scratch->window, channels, group);
-        if (bounds.most - bounds.least > MAX_SAFE_SPAN)
+        if (!transform_inputs(scratch->window, channels, bounds.most - bounds.least, group))
             carrying_taps[g] =
                 find_carries(scratch->window, channels, group, scratch->carries + g * group_size);
     }
@@ -185,7 +213,7 @@ static void convolve_tiles(const SgBandArgs *args, SgRect band)
             const SgRect cells = {band.x + g * GROUP_WIDTH, band.y, GROUP_WIDTH, band.height};
 
             for (int tap = 0; tap < SG_TILE_TAPS; tap++) {
-                sg_look_ahead(args->ahead, SG_ROWS / 3);
+                sg_look_ahead(args->ahead);
                 multiply_tap(scratch->inputs + g * group_size, tap, blocks, weights,
                              scratch->sums[tap]);
             }

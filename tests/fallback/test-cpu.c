@@ -83,9 +83,37 @@ static void check_8_bits_stay_out(const char *settings)
     assert_same_bits(usual, exact);
 }
 
+/* The picture is wider than a part, and odd, so that the last cells stick out. */
+static void check_chains_change_nothing(const char *settings)
+{
+    g_autoptr(Picture) clean = picture_new_photo(strstr(settings, "dncnn") ? 101 : 205, 43, 3);
+    g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
+
+    for (int rank = 0; sg_cpu_stages_get(rank); rank++) {
+        const SgCpuStages *stages = sg_cpu_stages_get(rank);
+
+        if (!stages->format->integers)
+            continue;
+        SgNetworkFormat integers = *stages->format->integers, unchained = *stages->format;
+        SgBackend *backend = sg_cpu_backend_new(stages, 1);
+        g_autoptr(SgDevice) plain = sg_device_new_for_backend(backend);
+        g_autoptr(SgDevice) usual = sg_device_new_for_backend(sg_cpu_backend_new(stages, 3));
+        g_autoptr(Trial) expected = trial_new(noisy, "%s", settings);
+        g_autoptr(Trial) actual = trial_new(noisy, "%s", settings);
+
+        integers.chained_channels = 0;
+        unchained.integers = &integers;
+        backend->network_format = &unchained;
+        trial_run_on(expected, plain);
+        trial_run_on(actual, usual);
+        assert_same_bits(actual->result, expected->result);
+    }
+}
+
 static const Promise rounding[] = {
     {"networks/8-bits/lose-little", check_8_bits_lose_little, "adaptive dncnn"},
     {"networks/8-bits/not-in-linear-light", check_8_bits_stay_out, "adaptive"},
+    {"networks/8-bits/chains", check_chains_change_nothing, "adaptive dncnn"},
 };
 
 /* Only a machine without NVIDIA's driver can show this. */

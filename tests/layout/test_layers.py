@@ -30,7 +30,7 @@ LAYERS = [
     ["engine/methods"],
     ["engine/noise"],
     ["engine/settings"],
-    ["fallback/ct", "fallback/integer"],
+    ["fallback/ct", "fallback/integer", "fallback/network"],
     ["cuda", "vulkan", "fallback"],
     ["stages"],
     ["base"],

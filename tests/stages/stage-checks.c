@@ -202,12 +202,12 @@ static gsize add_own_weights(SgCommand *command, const SgCommand *own, const Rec
         args->weights = end;
         end += bytes;
     }
-    for (int i = 0; command->stage == SG_STAGE_INTEGERS && i < command->integers.count; i++) {
-        SgIntegerLayer *layer = &command->integers.layers[i];
+    if (command->stage == SG_STAGE_INTEGERS) {
+        SgIntegerArgs *layer = &command->integers;
         const gsize bytes =
             weight_bytes(format->integers, layer->kind, &layer->input, &layer->output);
 
-        memcpy(memory + end, tables + own->integers.layers[i].weights, bytes);
+        memcpy(memory + end, tables + own->integers.weights, bytes);
         layer->weights = end;
         end += bytes;
     }

@@ -111,7 +111,7 @@ static void run_kernel(void **parameters)
     static _Alignas(SG_CACHE_LINE) uint8_t scratch[SG_SCRATCH_BYTES];
     static SgRowLock locks[SG_ROW_LOCKS];
     const SgCommand *command = parameters[1];
-    SgWorker worker = {locate(*(SgCuAddress *)parameters[0], 0), scratch, locks};
+    SgWorker worker = {locate(*(SgCuAddress *)parameters[0], 0), scratch, .locks = locks};
     /* The vector stages have no half precision. */
     gboolean can_be_fast = state.is_fast && command->stage < SG_STAGE_ENTER;
 

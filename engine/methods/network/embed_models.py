@@ -72,6 +72,9 @@ def check_rounding(name: str, nodes: list[Json], steps: list[float]) -> None:
         is_plain = end["kind"] == "3x3" and not end["biased"] and end["addend"] is None
         require(is_plain, f"{name}.{end['name']} must be a 3x3 without biases or addend")
     require(not any(node["is_result"] for node in nodes[:-1]), f"{name} must have one result")
+    require(nodes[-1]["channels"] == BLOCK, f"{name} must end with {BLOCK} channels")
+    widest = max(node["channels"] for node in nodes)
+    require(widest <= MAX_INTEGER_INPUTS, f"{name} has more than {MAX_INTEGER_INPUTS} channels")
 
 
 def embed_nodes(

@@ -148,7 +148,7 @@ static void describe_probe(Estimator *estimator, const SgWorker *worker,
 static gpointer describe_share(gpointer data)
 {
     Estimator *estimator = data;
-    SgWorker worker = {estimator->memory, estimator->scratch, NULL};
+    SgWorker worker = {.memory = estimator->memory, .scratch = estimator->scratch};
 
     sg_network_fill_tables(&estimator->network, NULL, estimator->memory);
     for (int i = estimator->first_probe; i < estimator->end_probe; i++)

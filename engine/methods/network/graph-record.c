@@ -4,6 +4,8 @@
 #include "stages/integer-math.h"
 #include "stages/tensor-math.h"
 
+#define MAX_INTEGER_CHAIN 4 /* nodes */
+
 typedef struct {
     SgRect rects[SG_MAX_NODES];
     int last_use[SG_MAX_NODES];
@@ -141,42 +143,42 @@ static gboolean is_chain(const Recording *tile, int first, int count)
     return network->format->can_chain(channels, count);
 }
 
-/* Records a chain, or one node. Returns how many nodes it has taken. */
-static int record_floats(Recording *tile, int first, SgPlanes level_map)
+static void add_floats(Recording *tile, int n, SgPlanes level_map)
 {
     const SgNetwork *network = tile->network;
-    int count = SG_MAX_CHAIN;
+    const SgNode *node = &network->graph->nodes[n];
+    SgConvolveArgs args = {.kind = node->kind,
+                           .input = tile->tensors[node->input],
+                           .output = tile->tensors[n],
+                           .addend = addend_of(tile, node),
+                           .weights = tile->tables + network->weights[n],
+                           .biases = node->is_biased ? tile->tables + network->biases[n] : 0,
+                           .relu = node->relu,
+                           .goes_upward = n % 2};
 
-    while (count > 1 && !is_chain(tile, first, count))
-        count--;
-    for (int n = first; n < first + count; n++) {
-        const SgNode *node = &network->graph->nodes[n];
-        SgConvolveArgs args = {.kind = node->kind,
-                               .input = tile->tensors[node->input],
-                               .addend = addend_of(tile, node),
-                               .weights = tile->tables + network->weights[n],
-                               .biases = node->is_biased ? tile->tables + network->biases[n] : 0,
-                               .relu = node->relu,
-                               .goes_upward = n % 2};
-
-        args.output = tile->tensors[n] =
-            n == first + count - 1 ? new_tensor(tile, n, first) : describe_tensor(tile, n);
-        if (node->input == 0)
-            args.level_map = level_map;
-        sg_program_add(tile->program,
-                       (SgCommand){SG_STAGE_CONVOLVE, domain_of(tile, n), .convolve = args});
-    }
-    return count;
+    if (node->input == 0)
+        args.level_map = level_map;
+    sg_program_add(tile->program,
+                   (SgCommand){SG_STAGE_CONVOLVE, domain_of(tile, n), .convolve = args});
 }
 
-/* Whether node `n` and the next can share a command, so that its tensor needs no memory. */
-static gboolean starts_pair(const Recording *tile, int n)
+/* Whether the nodes from `first` to `last` can be a chain of a network in integers. */
+static gboolean is_integer_chain(const Recording *tile, int first, int last)
 {
-    const SgNode *node = &tile->network->graph->nodes[n], *next = node + 1;
+    const SgNetwork *network = tile->network;
+    const SgNode *nodes = network->graph->nodes;
+    int rounded = sg_network_rounds(network, first) && nodes[first].kind == SG_CONVOLUTION_3X3;
 
-    return sg_network_rounds(tile->network, n + 1) && node->kind == SG_CONVOLUTION_3X3 &&
-           next->kind == SG_CONVOLUTION_3X3 && next->input == n && next->addend != n &&
-           tile->needs.last_use[n] == n + 1 && node->channels <= SG_MAX_PAIRED_CHANNELS;
+    for (int n = first + 1; n <= last; n++) {
+        const int addend = nodes[n].addend;
+
+        rounded += sg_network_rounds(network, n);
+        if (nodes[n].kind != SG_CONVOLUTION_3X3 || nodes[n].input != n - 1 ||
+            (addend >= first && addend != n - 2) || tile->needs.last_use[n - 1] > last ||
+            nodes[n - 1].channels > network->format->integers->chained_channels)
+            return FALSE;
+    }
+    return rounded <= 2 && last - first < MAX_INTEGER_CHAIN;
 }
 
 static int find_narrowing(const SgNetwork *network, const SgNode *node)
@@ -185,30 +187,45 @@ static int find_narrowing(const SgNetwork *network, const SgNode *node)
     return (int)rintf(sg_clamp(SG_NARROWING_ONE / step, 1, SG_MAX_NARROWING));
 }
 
-/* Returns how many nodes the command has taken. */
-static int record_integers(Recording *tile, int first)
+static void add_integers(Recording *tile, int n)
 {
     const SgNetwork *network = tile->network;
-    SgIntegerArgs args = {.count = starts_pair(tile, first) ? 2 : 1};
-    const int last = first + args.count - 1;
+    const SgNode *node = &network->graph->nodes[n];
+    const SgIntegerArgs args = {.kind = node->kind,
+                                .input = tile->tensors[node->input],
+                                .output = tile->tensors[n],
+                                .addend = addend_of(tile, node),
+                                .weights = tile->tables + network->weights[n],
+                                .factors = tile->tables + network->factors[n],
+                                .biases = tile->tables + network->biases[n],
+                                .narrowing = find_narrowing(network, node),
+                                .relu = node->relu};
 
-    for (int n = first; n <= last; n++) {
-        const SgNode *node = &network->graph->nodes[n];
-
-        tile->tensors[n] = n == last ? new_tensor(tile, n, first) : describe_tensor(tile, n);
-        args.layers[n - first] = (SgIntegerLayer){.kind = node->kind,
-                                                  .input = tile->tensors[node->input],
-                                                  .output = tile->tensors[n],
-                                                  .addend = addend_of(tile, node),
-                                                  .weights = tile->tables + network->weights[n],
-                                                  .factors = tile->tables + network->factors[n],
-                                                  .biases = tile->tables + network->biases[n],
-                                                  .narrowing = find_narrowing(network, node),
-                                                  .relu = node->relu};
-    }
     sg_program_add(tile->program,
-                   (SgCommand){SG_STAGE_INTEGERS, domain_of(tile, last), .integers = args});
-    return args.count;
+                   (SgCommand){SG_STAGE_INTEGERS, domain_of(tile, n), .integers = args});
+}
+
+/* Returns the last node of the chain that starts at `first`. It may be that node itself. */
+static int find_chain_end(const Recording *tile, int first)
+{
+    int last = tile->network->graph->count - 1;
+
+    while (last > first &&
+           !(tile->network->uses_integers ? is_integer_chain(tile, first, last)
+                                          : first > 0 && last - first < SG_MAX_CHAIN &&
+                                                is_chain(tile, first, last - first + 1)))
+        last--;
+    return last;
+}
+
+/* Only a chain's last tensor has memory. In integers, leaving belongs to the last chain. */
+static SgTensor place_tensor(Recording *tile, int n, int first, int last)
+{
+    const SgNetwork *network = tile->network;
+    const gboolean leaves = network->uses_integers && n == network->graph->count - 1 &&
+                            network->format->integers->chained_channels > 0;
+
+    return n < last || leaves ? describe_tensor(tile, n) : new_tensor(tile, n, first);
 }
 
 void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset tables, SgRect layer,
@@ -222,13 +239,18 @@ void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset ta
     enter->cell = graph->cell_px;
     if (enter->levels.count > 0)
         enter->level_map = sg_program_new_planes(program, cells, SG_MAP_CHANNELS);
-    enter->output = tensors[0] = new_tensor(&tile, 0, 0);
-    sg_program_add(program, (SgCommand){SG_STAGE_ENTER, cells, .enter = *enter});
-
-    for (int n = 1; n < graph->count;) {
-        if (sg_network_rounds(network, n))
-            n += record_integers(&tile, n);
-        else
-            n += record_floats(&tile, n, enter->level_map);
+    for (int first = 0, last = 0; first < graph->count; first = last + 1) {
+        last = find_chain_end(&tile, first);
+        for (int n = first; n <= last; n++) {
+            tensors[n] = place_tensor(&tile, n, first, last);
+            if (n == 0) {
+                enter->output = tensors[0];
+                sg_program_add(program, (SgCommand){SG_STAGE_ENTER, cells, .enter = *enter});
+            } else if (sg_network_rounds(network, n)) {
+                add_integers(&tile, n);
+            } else {
+                add_floats(&tile, n, enter->level_map);
+            }
+        }
     }
 }

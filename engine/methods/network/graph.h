@@ -33,6 +33,7 @@ SgRect sg_graph_input_rect(const SgGraph *graph, SgRect layer, SgRect output);
 
 /* Adds the commands up to the last convolution. `enter` brings the planes, levels and scale, and
  * gets the level map; without levels, the head's result is neither divided nor bounded. `tensors`
- * gets each node's result. */
+ * gets each node's result. In integers the last one may lie inside a chain, so the next command
+ * must leave the network. */
 void sg_network_record(const SgNetwork *network, SgProgram *program, SgOffset tables, SgRect layer,
                        SgRect output, SgEnterArgs *enter, SgTensor tensors[SG_MAX_NODES]);

@@ -52,6 +52,37 @@ static inline __m256i saturate_ints(__m512i ints)
     return to.half;
 }
 
+/* VMOVDQU16 with a mask, which reads nothing else. */
+static inline __m512i load_some_words(uint32_t mask, const int16_t *from)
+{
+    Register own = {0};
+
+    for (int i = 0; i < 32; i++)
+        own.words[i] = (int16_t)(mask >> i & 1 ? from[i] : 0);
+    return own.whole;
+}
+
+/* VPMULHRSW */
+static inline __m512i scale_words(__m512i words, __m512i factors)
+{
+    Register own = {words}, other = {factors};
+
+    for (int i = 0; i < 32; i++)
+        own.words[i] = (int16_t)(((own.words[i] * other.words[i] >> 14) + 1) >> 1);
+    return own.whole;
+}
+
+/* VPTESTMW */
+static inline uint32_t test_words(__m512i a, __m512i b)
+{
+    const Register both = {a & b};
+    uint32_t mask = 0;
+
+    for (int i = 0; i < 32; i++)
+        mask |= (uint32_t)(both.words[i] != 0) << i;
+    return mask;
+}
+
 /* A tile without rows is not configured, and using it faults. */
 typedef struct {
     gsize rows, row_bytes;
@@ -124,15 +155,20 @@ static inline void multiply_tiles(Tile *sums, const Tile *a, const Tile *b)
 #undef _mm256_dpwssd_avx_epi32
 #undef _tile_zero
 #undef _tile_loadd
+#undef _tile_stream_loadd
 #undef _tile_stored
 #undef _tile_dpbssd
 #define _mm256_dpwssd_avx_epi32(sums, a, b) DOT(half, sums, a, b)
 #define _mm512_dpwssd_epi32(sums, a, b) DOT(whole, sums, a, b)
 #define _mm512_cvtps_epi32 round_floats
 #define _mm512_cvtsepi32_epi16 saturate_ints
+#define _mm512_maskz_loadu_epi16 load_some_words
+#define _mm512_mulhrs_epi16 scale_words
+#define _mm512_test_epi16_mask test_words
 #define _tile_loadconfig configure_tiles
 #define _tile_release release_tiles
 #define _tile_zero(tile) memset(use_tile(tile)->bytes, 0, sizeof tiles->bytes)
 #define _tile_loadd(tile, from, stride) load_tile(use_tile(tile), from, stride)
+#define _tile_stream_loadd _tile_loadd
 #define _tile_stored(tile, to, stride) store_tile(use_tile(tile), to, stride)
 #define _tile_dpbssd(sums, a, b) multiply_tiles(use_tile(sums), use_tile(a), use_tile(b))

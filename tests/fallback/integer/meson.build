@@ -4,7 +4,7 @@ if is_plain_linux and host_machine.cpu_family() == 'x86_64'
   foreach name : ['avx_vnni', 'avx512_vnni', 'amx']
     emulated += static_library(
       'emulated-' + name,
-      integer_kernel,
+      own_kernels.get(name, vector_kernel),
       c_args: integer_args + [
         '-O1',
         '-mavx2',

@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     const char *name;
     SgConvolution kind;
-    int channels[3]; /* of the input, then of each layer's output */
+    int channels[4]; /* of the input, then of each layer's output. Later layers are 3x3 */
     SgRect domain;
     int margin; /* by which the tensors that are read go beyond it */
     Content content;
@@ -33,15 +33,17 @@ static const Case cases[] = {
     {"down", SG_CONVOLUTION_DOWN, {48, 32}, {2, 1, 99, 5}, 1, SPIKES},
     {"down-widest", SG_CONVOLUTION_DOWN, {256, 16}, {0, 0, 49, 4}, 0, EXTREMES},
     {"up", SG_CONVOLUTION_UP, {80, 32}, {1, 3, 53, 5}, 1, ANY},
+    {"down-and-a-block", SG_CONVOLUTION_DOWN, {16, 16, 16, 16}, {1, 0, 191, 11}, 0, SPIKES},
+    {"up-and-a-block", SG_CONVOLUTION_UP, {32, 16, 16, 16}, {1, 2, 49, 9}, 0, ANY},
 };
 
-/* Of the tensors' values. Halved, they just fit or just exceed a byte, then Winograd's transform.
- */
+/* Of the tensors' values. Halved, they just fit or just exceed a byte, then Winograd's transform,
+ * and then its second pass. */
 typedef struct {
     int least, most;
 } Range;
-static const Range ranges[] = {
-    {0, 510}, {-200, 312}, {-326, 328}, {0, 656}, {INT16_MIN, INT16_MAX}};
+static const Range ranges[] = {{0, 510}, {-200, 312},   {-326, 328},
+                               {0, 656}, {-3000, 3200}, {INT16_MIN, INT16_MAX}};
 
 static GArray *sets; /* SgCpuStages */
 
@@ -84,7 +86,7 @@ static SgOffset new_floats(const Maker *maker, int count, double least, double m
     return offset;
 }
 
-static SgOffset new_weights(const Maker *maker, const SgIntegerLayer *layer,
+static SgOffset new_weights(const Maker *maker, const SgIntegerArgs *layer,
                             const SgNetworkFormat *format)
 {
     const int row = layer->input.channels * sg_convolution_taps(layer->kind);
@@ -102,53 +104,61 @@ static SgOffset new_weights(const Maker *maker, const SgIntegerLayer *layer,
     return offset;
 }
 
-/* The same tensors at the same places for any format. Some of the results saturate. */
-static SgCommand new_command(const Maker *maker, gboolean relu, const SgNetworkFormat *format)
+/* The same tensors at the same places for any format. Some of the results saturate. A third layer
+ * adds the result of the first. */
+static void add_commands(const Maker *maker, gboolean relu, const SgNetworkFormat *format)
 {
     const Case *test = maker->test;
-    const int count = test->channels[2] ? 2 : 1;
+    const int count = test->channels[3] ? 3 : test->channels[2] ? 2 : 1;
+    const int factor = test->kind == SG_CONVOLUTION_UP ? 2 : 1;
     const SgRect read = sg_rect_multiply(test->domain, test->kind == SG_CONVOLUTION_DOWN ? 2 : 1);
-    const SgRect written = sg_rect_multiply(test->domain, test->kind == SG_CONVOLUTION_UP ? 2 : 1);
-    SgCommand command = {SG_STAGE_INTEGERS, test->domain, .integers.count = count};
+    const SgRect written = sg_rect_multiply(test->domain, factor);
     SgTensor input = new_tensor(maker, sg_rect_grow(read, test->margin), test->channels[0]);
+    SgCommand commands[3];
 
     for (int i = 0; i < count; i++, relu = !relu) {
-        SgIntegerLayer *layer = &command.integers.layers[i];
         const int channels = test->channels[i + 1];
-        const double factor = 20.0 / maker->range.most;
+        const gboolean is_last = i == count - 1;
+        const SgRect rect = sg_rect_grow(written, is_last || count == 2 ? test->margin / 2 : 0);
+        SgIntegerArgs layer = {i == 0 ? test->kind : SG_CONVOLUTION_3X3, input,
+                               .narrowing = SG_MAX_NARROWING - 5000 * i, .relu = relu};
 
-        *layer = (SgIntegerLayer){test->kind, input, .narrowing = SG_MAX_NARROWING - 5000 * i,
-                                  .relu = relu};
-        layer->output = input =
-            new_tensor(maker, sg_rect_grow(written, test->margin / 2), channels);
-        if (!relu)
-            layer->addend = new_tensor(maker, sg_rect_grow(written, 3), channels);
-        layer->factors = new_floats(maker, channels, 0, factor);
-        layer->biases = new_floats(maker, channels, -500, 500);
+        layer.output = input = new_tensor(maker, rect, channels);
+        if (i == 2)
+            layer.addend = commands[0].integers.output;
+        else if (!relu)
+            layer.addend = new_tensor(maker, sg_rect_grow(written, 3), channels);
+        layer.factors = new_floats(maker, channels, 0, 20.0 / maker->range.most);
+        layer.biases = new_floats(maker, channels, -500, 500);
+        if (!is_last && format->chained_channels > 0)
+            layer.output.offset = input.offset = 0;
+        commands[i] = (SgCommand){SG_STAGE_INTEGERS,
+                                  sg_rect_divide(is_last ? written : rect, i == 0 ? factor : 1),
+                                  .integers = layer};
     }
-    maker->program->download = (SgSpan){0, maker->program->used};
-    for (int i = 0; i < count; i++)
-        command.integers.layers[i].weights =
-            new_weights(maker, &command.integers.layers[i], format);
-    return command;
+    maker->program->download = (SgSpan){input.offset, maker->program->used - input.offset};
+    for (int i = 0; i < count; i++) {
+        commands[i].integers.weights = new_weights(maker, &commands[i].integers, format);
+        sg_program_add(maker->program, commands[i]);
+    }
 }
 
 static GBytes *run(const Case *test, gsize variant, const SgCpuStages *stages)
 {
     g_autoptr(SgBackend) backend = sg_cpu_backend_new(stages, variant % 3 ? 1 : 3);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(SgProgram) program = sg_program_new(0);
+    g_autoptr(SgProgram) program = sg_program_new(1);
     const Maker maker = {test, ranges[variant], random, program,
                          backend->reserve(backend, MEMORY_BYTES, MEMORY_BYTES, NULL)};
     double seconds = 0;
 
     g_assert_nonnull(maker.memory);
     memset(maker.memory, 0x7f, MEMORY_BYTES);
-    sg_program_add(program, new_command(&maker, variant % 2 == 1, stages->format->integers));
+    add_commands(&maker, variant % 2 == 1, stages->format->integers);
     g_assert_cmpuint(program->peak, <=, MEMORY_BYTES);
     g_assert_true(backend->submit(backend, 0, program, NULL));
     g_assert_true(backend->finish(backend, 0, &seconds, NULL));
-    return g_bytes_new(maker.memory, program->download.bytes);
+    return g_bytes_new(maker.memory + program->download.offset, program->download.bytes);
 }
 
 static void check_case(gconstpointer test)
@@ -178,7 +188,7 @@ static const SgCpuStages emulated[] = {
     {"Emulated AVX-512 VNNI",
      &sg_word_format,
      {[SG_STAGE_INTEGERS] = sg_integers_emulated_avx512_vnni}},
-    {"Emulated AMX", &sg_byte_format, {[SG_STAGE_INTEGERS] = sg_integers_emulated_amx}},
+    {"Emulated AMX", &sg_amx_format, {[SG_STAGE_INTEGERS] = sg_integers_emulated_amx}},
 };
 #endif
 

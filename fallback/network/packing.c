@@ -1,4 +1,5 @@
-/* The weights as vector-convolve.c reads them: squares, with 16 taps in place of a 3x3's nine. */
+/* The weights as convolve.c and ends.c read them: squares, with 16 taps in place of a 3x3's nine.
+ */
 #include "fallback/cpu-stages.h"
 
 #include "stages/tensor-math.h"

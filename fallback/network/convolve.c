@@ -2,34 +2,25 @@
  * Winograd's F(2x2, 3x3), which needs 16 multiplications where the plain sum needs 36. Its tiles
  * lie on even cells, and unlike the larger forms it mixes nothing from outside a cell's 3x3 into
  * it, so the bits do not depend on where the tensor ends. */
-#include "fallback/vector.h"
+#include "fallback/network/products.h"
 
-#include "stages/integer-math.h"
 #include "stages/tensor-math.h"
 
-#define VECTORS (SG_BLOCK / SG_LANES)
-#define ROWS (12 / VECTORS) /* of a product, whose sums fill 12 registers */
 #define BATCH_WIDTH 12
 #define BATCH_HEIGHT 4
 #define BATCH (BATCH_WIDTH * BATCH_HEIGHT)
 #define MAX_BLOCKS 8 /* of the input at once, to stay in the second-level cache */
 
-typedef union {
-    SgFloats vectors[VECTORS];
-    float values[SG_BLOCK];
-} Block;
-
 /* The spare block keeps the rows of a Winograd tile out of each other's cache sets. */
-typedef Block Batch[BATCH + 1];
+typedef SgBlock Batch[BATCH + 1];
 
 typedef struct {
     Batch inputs[SG_WINOGRAD_TAPS * (MAX_BLOCKS + 1)]; /* by tap, then input block */
     Batch sums[SG_WINOGRAD_TAPS];
-    Block widened[MAX_BLOCKS * (2 * BATCH_WIDTH + 2) * (2 * BATCH_HEIGHT + 2)];
 } Scratch;
 G_STATIC_ASSERT(sizeof(Scratch) <= SG_SCRATCH_BYTES);
 
-static const Block zeros;
+static const SgBlock zeros;
 
 /* Some blocks of the row that a cell's weights are multiplied by. */
 typedef struct {
@@ -38,30 +29,14 @@ typedef struct {
 
 /* Sanitizers would keep the sums out of registers. The edges are not handled here. */
 __attribute__((no_sanitize("address", "undefined"))) static void
-multiply(Batch *inputs, int blocks, const Block *weights, int count, Block *sums)
+multiply(Batch *inputs, int blocks, const SgBlock *weights, int count, SgBlock *sums)
 {
-    for (int first = 0; first < count; first += ROWS) {
-        SgFloats totals[ROWS][VECTORS] = {0};
-
-        for (int b = 0; b < blocks; b++) {
-#pragma GCC unroll 4
-            for (int i = 0; i < SG_BLOCK; i++) {
-                const Block *row = &weights[b * SG_BLOCK + i];
-                SG_UNROLL
-                for (int r = 0; r < ROWS; r++) {
-                    SG_UNROLL
-                    for (int v = 0; v < VECTORS; v++)
-                        totals[r][v] += inputs[b][first + r].values[i] * row->vectors[v];
-                }
-            }
-        }
-        SG_UNROLL
-        for (int k = 0; k < ROWS * VECTORS; k++)
-            sums[first + k / VECTORS].vectors[k % VECTORS] = totals[k / VECTORS][k % VECTORS];
-    }
+    for (int first = 0; first < count; first += SG_ROWS)
+        sg_multiply(&inputs[0][first], G_N_ELEMENTS(*inputs), blocks, weights, sums + first);
 }
 
-SG_INLINE const Block *read_block(uint8_t *memory, const SgTensor *tensor, int block, int x, int y)
+SG_INLINE const SgBlock *read_block(uint8_t *memory, const SgTensor *tensor, int block, int x,
+                                    int y)
 {
     return sg_rect_contains(tensor->rect, x, y) ? sg_tensor_at(memory, tensor, block, x, y)
                                                 : &zeros;
@@ -73,19 +48,19 @@ SG_INLINE SgFloats choose(SgInts mask, SgFloats where_set, SgFloats otherwise)
 }
 
 SG_INLINE void store(uint8_t *memory, const SgConvolveArgs *args, int block, int x, int y,
-                     const Block *sums)
+                     const SgBlock *sums)
 {
     const SgActivation activation = sg_activation_at(memory, args, x, y);
-    const Block *addend =
+    const SgBlock *addend =
         args->addend.channels ? sg_tensor_at(memory, &args->addend, block, x, y) : NULL;
-    Block *output = sg_tensor_at(memory, &args->output, block, x, y);
+    SgBlock *output = sg_tensor_at(memory, &args->output, block, x, y);
 
     SG_UNROLL
-    for (int v = 0; v < VECTORS; v++) {
+    for (int v = 0; v < SG_VECTORS; v++) {
         SgFloats value = sums->vectors[v];
 
         if (args->biases)
-            value += ((const Block *)(memory + args->biases))[block].vectors[v];
+            value += ((const SgBlock *)(memory + args->biases))[block].vectors[v];
         if (addend)
             value += addend->vectors[v];
         if (args->level_map.channels) {
@@ -99,61 +74,13 @@ SG_INLINE void store(uint8_t *memory, const SgConvolveArgs *args, int block, int
     }
 }
 
-SG_INLINE void store_words(int16_t *to, const SgInts values[VECTORS])
-{
-    typedef int32_t Wide __attribute__((vector_size(4 * SG_BLOCK)));
-    typedef int16_t Words __attribute__((vector_size(2 * SG_BLOCK), may_alias));
-    Wide wide;
-
-    memcpy(&wide, values, sizeof wide);
-    *(Words *)to = __builtin_convertvector(wide, Words);
-}
-
-/* A head's result in fixed point. Adding 1.5 * 2^23 leaves it rounded in the low bits. */
-SG_INLINE void store_fixed(uint8_t *memory, const SgConvolveArgs *args, int block, int x, int y,
-                           const Block *sums)
-{
-    const int zero = 0x4b400000, limit = (int)(SG_FIXED_ONE * SG_MAX_FEATURE);
-    const float factor = SG_FIXED_ONE / sg_get(memory, &args->level_map, SG_MAP_UNIT, x, y);
-    int16_t *output = sg_fixed_at(memory, &args->output, x, y) + (gsize)block * SG_BLOCK;
-    SgInts bits[VECTORS];
-
-    SG_UNROLL
-    for (int v = 0; v < VECTORS; v++)
-        bits[v] = sg_lesser(sg_greater((SgInts)(sums->vectors[v] * factor + 0x1.8p23F),
-                                       (SgInts){0} + (args->relu ? zero : zero - limit)),
-                            (SgInts){0} + zero + limit);
-    store_words(output, bits);
-}
-
-/* Makes a tensor of floats in the scratch memory from `rect` of a chunk in fixed point. */
-static SgTensor widen(const SgWorker *worker, const SgTensor *input, Chunk chunk, SgRect rect)
-{
-    Scratch *scratch = worker->scratch;
-    float *restrict to = scratch->widened[0].values;
-
-    rect = sg_rect_intersect(rect, input->rect);
-    for (gsize b = chunk.first; b < (gsize)chunk.first + chunk.count; b++) {
-        for (int y = rect.y; y < sg_rect_bottom(rect); y++) {
-            const int16_t *from = sg_fixed_at(worker->memory, input, rect.x, y) + b * SG_BLOCK;
-
-            for (int x = 0; x < rect.width; x++, from += input->channels, to += SG_BLOCK) {
-#pragma GCC unroll 1 /* or gcc vectorises across the cells */
-                for (int c = 0; c < SG_BLOCK; c++)
-                    to[c] = (float)from[c] / SG_FIXED_ONE;
-            }
-        }
-    }
-    return (SgTensor){offsetof(Scratch, widened), rect, chunk.count * SG_BLOCK, SG_PRECISION_FLOAT};
-}
-
 /* B^T d B, for the tile whose outputs start at (x, y). */
 SG_INLINE void transform_input(uint8_t *memory, const SgTensor *input, int block, int x, int y,
-                               Block *to, gsize tap_stride)
+                               SgBlock *to, gsize tap_stride)
 {
     const int pairs[4][2] = {{0, 2}, {1, 2}, {2, 1}, {1, 3}};
-    const Block *rows[4];
-    Block copies[4][4];
+    const SgBlock *rows[4];
+    SgBlock copies[4][4];
 
     if (sg_rect_contains(input->rect, x - 1, y - 1) &&
         sg_rect_contains(input->rect, x + 2, y + 2)) {
@@ -167,9 +94,9 @@ SG_INLINE void transform_input(uint8_t *memory, const SgTensor *input, int block
     }
     SG_UNROLL
     for (gsize j = 0; j < 4; j++) {
-        const Block *first = rows[pairs[j][0]], *second = rows[pairs[j][1]];
+        const SgBlock *first = rows[pairs[j][0]], *second = rows[pairs[j][1]];
         SG_UNROLL
-        for (int v = 0; v < VECTORS; v++) {
+        for (int v = 0; v < SG_VECTORS; v++) {
             SgFloats d[4];
             SG_UNROLL
             for (int i = 0; i < 4; i++)
@@ -187,10 +114,10 @@ SG_INLINE void transform_input(uint8_t *memory, const SgTensor *input, int block
 SG_INLINE void transform_output(uint8_t *memory, const SgConvolveArgs *args, const Scratch *scratch,
                                 int index, SgRect part, int block, int x, int y)
 {
-    Block cells[2][2];
+    SgBlock cells[2][2];
 
     SG_UNROLL
-    for (int v = 0; v < VECTORS; v++) {
+    for (int v = 0; v < SG_VECTORS; v++) {
         SgFloats rows[2][4];
         SG_UNROLL
         for (int i = 0; i < 4; i++) {
@@ -207,11 +134,7 @@ SG_INLINE void transform_output(uint8_t *memory, const SgConvolveArgs *args, con
     }
     SG_UNROLL
     for (int k = 0; k < 4; k++) {
-        if (!sg_rect_contains(part, x + k % 2, y + k / 2))
-            continue;
-        if (args->output.precision == SG_PRECISION_FIXED)
-            store_fixed(memory, args, block, x + k % 2, y + k / 2, &cells[k / 2][k % 2]);
-        else
+        if (sg_rect_contains(part, x + k % 2, y + k / 2))
             store(memory, args, block, x + k % 2, y + k / 2, &cells[k / 2][k % 2]);
     }
 }
@@ -219,8 +142,8 @@ SG_INLINE void transform_output(uint8_t *memory, const SgConvolveArgs *args, con
 /* Products run over whole registers, so the rows after the last cell must hold numbers too. */
 static void clear_spare_rows(Batch *inputs, int batches, int count)
 {
-    for (int b = 0; b < batches && count % ROWS; b++)
-        memset(&inputs[b][count], 0, (ROWS - count % ROWS) * sizeof(Block));
+    for (int b = 0; b < batches && count % SG_ROWS; b++)
+        memset(&inputs[b][count], 0, (SG_ROWS - count % SG_ROWS) * sizeof(SgBlock));
 }
 
 static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, Chunk chunk,
@@ -231,17 +154,12 @@ static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, C
     const float *weights = (const float *)(worker->memory + args->weights);
     uint8_t *memory = worker->memory;
     Scratch *scratch = worker->scratch;
-    const gboolean is_fixed = args->input.precision == SG_PRECISION_FIXED;
-    const SgTensor input =
-        is_fixed ? widen(worker, &args->input, chunk, sg_rect_grow(sg_rect_multiply(tiles, 2), 1))
-                 : args->input;
 
     clear_spare_rows(scratch->inputs, SG_WINOGRAD_TAPS * (int)batches, count);
     for (int b = 0; b < blocks; b++) {
         for (int j = tiles.y, k = 0; j < sg_rect_bottom(tiles); j++) {
             for (int i = tiles.x; i < sg_rect_right(tiles); i++, k++)
-                transform_input(is_fixed ? worker->scratch : memory, &input,
-                                is_fixed ? b : chunk.first + b, 2 * i, 2 * j,
+                transform_input(memory, &args->input, chunk.first + b, 2 * i, 2 * j,
                                 &scratch->inputs[b][k], batches * (BATCH + 1));
         }
     }
@@ -249,7 +167,7 @@ static void convolve_tiles(const SgWorker *worker, const SgConvolveArgs *args, C
         for (int tap = 0; tap < SG_WINOGRAD_TAPS; tap++) {
             size_t square =
                 sg_weight_square(SG_WINOGRAD_TAPS, args->input.channels, block, tap, chunk.first);
-            multiply(&scratch->inputs[tap * batches], blocks, (const Block *)&weights[square],
+            multiply(&scratch->inputs[tap * batches], blocks, (const SgBlock *)&weights[square],
                      count, scratch->sums[tap]);
         }
         for (int j = tiles.y, k = 0; j < sg_rect_bottom(tiles); j++) {
@@ -281,7 +199,7 @@ static void resample_cells(const SgWorker *worker, const SgConvolveArgs *args, C
     for (int block = 0; block < args->output.channels / SG_BLOCK; block++) {
         for (int tap = 0; tap < (is_down ? 1 : 4); tap++) {
             size_t square = sg_weight_square(4, args->input.channels, block, tap, chunk.first);
-            multiply(scratch->inputs, batches, (const Block *)&weights[square], count,
+            multiply(scratch->inputs, batches, (const SgBlock *)&weights[square], count,
                      scratch->sums[0]);
             for (int y = cells.y, k = 0; y < sg_rect_bottom(cells); y++) {
                 for (int x = cells.x; x < sg_rect_right(cells); x++, k++)
@@ -316,6 +234,10 @@ void SG_VECTOR(convolve)(const SgWorker *worker, const SgCommand *command, SgRec
         whole->input.channels / SG_BLOCK * (whole->kind == SG_CONVOLUTION_DOWN ? 4 : 1);
     const int most = MAX_BLOCKS * (whole->kind == SG_CONVOLUTION_3X3 ? 1 : SG_WINOGRAD_TAPS);
 
+    if (whole->input.precision != whole->output.precision) {
+        SG_VECTOR(convolve_end)(worker, command, part);
+        return;
+    }
     for (int first = 0; first < blocks; first += most) {
         SgConvolveArgs args = *whole;
 
