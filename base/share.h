@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+#define SG_BYTES_PER_NANOSECOND 4 /* that one thread copies from memory */
+
 typedef void (*SgShareFunc)(int first, int end, gpointer data);
 
 /* Has `run` do all items from 0 up to `count`, in runs and on several threads, and waits for that.

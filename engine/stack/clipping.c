@@ -20,7 +20,7 @@
 #define TABLE_POINTS 32
 #define TABLE_REACH 3.0F           /* deviations, beyond which nothing is clipped */
 #define LIMITS (2 * SG_MAX_COLORS) /* each colour's black, then its white */
-#define PIXEL_NANOSECONDS 10
+#define PIXEL_NANOSECONDS 5
 
 typedef struct {
     float samples[BINS], clipped[BINS]; /* by the mean's distance from the limit */
@@ -111,7 +111,7 @@ typedef struct {
 
 static float find_lift(const Correction *job, float distance, float deviation)
 {
-    const float place = distance / deviation * (TABLE_POINTS / TABLE_REACH);
+    const float place = distance * (TABLE_POINTS / TABLE_REACH / deviation);
 
     if (!(place >= 0 && place < TABLE_POINTS))
         return 0;
@@ -121,25 +121,35 @@ static float find_lift(const Correction *job, float distance, float deviation)
 }
 
 /* Where few frames counted, the denoiser still sees the clipping itself. */
+SG_INLINE void correct_samples(const Correction *job, guint8 *row, SgSampleType type, gsize color)
+{
+    const float black = job->deviations[2 * color], white = job->deviations[2 * color + 1];
+    const float least = TABLE_REACH * black, most = 1 - TABLE_REACH * white;
+    const int count = job->mean->layer.width * (SG_MAX_COLORS + 1);
+
+    for (int i = (int)color; i < count && black + white > 0; i += SG_MAX_COLORS + 1) {
+        const float value = sg_load_sample(row, type, i);
+
+        if (value > least && value < most)
+            continue;
+        const float left = sg_load_sample(row, type, i - (int)color + SG_MAX_COLORS);
+        const float lift =
+            value < 0.5F ? find_lift(job, value, black) : -find_lift(job, 1 - value, white);
+        sg_add_to_sample(row, row, type, i, (left * left - 1) * lift);
+    }
+}
+
 static void correct_rows(int first, int end, gpointer data)
 {
     const Correction *job = data;
-    const SgLayer *layer = &job->mean->layer;
 
-    for (int y = first; y < end; y++) {
-        guint8 *pixel = sg_mean_pixel(job->mean, 0, y);
+    for (int i = first * SG_MAX_COLORS; i < end * SG_MAX_COLORS; i++) {
+        guint8 *row = sg_mean_pixel(job->mean, 0, i / SG_MAX_COLORS);
 
-        for (int x = 0; x < layer->width; x++, pixel += sg_pixel_bytes(layer->format)) {
-            const float share = 1 - sg_mean_variance(layer->format, pixel);
-
-            for (gsize c = 0; c < SG_MAX_COLORS; c++) {
-                const float value = sg_load_sample(pixel, layer->format.type, (int)c);
-
-                sg_add_to_sample(pixel, pixel, layer->format.type, (int)c,
-                                 share * (find_lift(job, 1 - value, job->deviations[2 * c + 1]) -
-                                          find_lift(job, value, job->deviations[2 * c])));
-            }
-        }
+        if (job->mean->layer.format.type == SG_SAMPLE_U16)
+            correct_samples(job, row, SG_SAMPLE_U16, i % SG_MAX_COLORS);
+        else
+            correct_samples(job, row, SG_SAMPLE_FLOAT, i % SG_MAX_COLORS);
     }
 }
 

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define CONVERSION_NANOSECONDS 4 /* for a pixel */
-#define BYTES_PER_NANOSECOND 8
 
 /* Each frame rounds the mean anew, which 16 bits bear only if the frames have 8. */
 SgFormat sg_mean_format(SgFormat reference)
@@ -97,7 +96,8 @@ static void copy_rows(int first, int end, gpointer data)
 static void copy(Copying job)
 {
     sg_share(job.raster.rect.height,
-             job.raster.rect.width * sg_pixel_bytes(job.mean->layer.format) / BYTES_PER_NANOSECOND,
+             job.raster.rect.width * sg_pixel_bytes(job.mean->layer.format) /
+                 SG_BYTES_PER_NANOSECOND,
              copy_rows, &job);
 }
 

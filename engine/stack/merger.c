@@ -13,7 +13,7 @@
 #define TILE_PX 1024
 #define LEAST_SHARPNESS 0.6F
 #define UNRELATED_EXCESS 6
-#define TALLY_SPACING_PX 4
+#define MOST_TALLIES 40000
 #define CHECK_PX 32
 #define MOST_CHECK_ERROR 1e-4 /* mean square, in units of the noise or of the range */
 
@@ -102,12 +102,15 @@ static void tally(SgMerger *merger, SgRect rect, const guint8 *pixels, gsize str
     const SgMean *mean = &merger->result->mean;
     const SgFormat format = mean->layer.format;
     const gsize pixel_bytes = sg_pixel_bytes(format);
+    int spacing = 1;
 
-    for (int y = -rect.y & (TALLY_SPACING_PX - 1); y < rect.height; y += TALLY_SPACING_PX) {
+    while ((gint64)(mean->layer.width / spacing) * (mean->layer.height / spacing) > MOST_TALLIES)
+        spacing *= 2;
+    for (int y = -rect.y & (spacing - 1); y < rect.height; y += spacing) {
         const guint8 *old = sg_mean_pixel(mean, rect.x, rect.y + y),
                      *next = pixels + y * stride_bytes;
 
-        for (int x = -rect.x & (TALLY_SPACING_PX - 1); x < rect.width; x += TALLY_SPACING_PX) {
+        for (int x = -rect.x & (spacing - 1); x < rect.width; x += spacing) {
             const float before = sg_mean_variance(format, old + x * pixel_bytes);
             const float after = sg_mean_variance(format, next + x * pixel_bytes);
 

@@ -13,13 +13,27 @@
 #define CHUNK_FLOATS (SG_ROW_CHUNK * (SG_MAX_COLORS + 1))
 #define PIXEL_NANOSECONDS 15
 
+typedef struct {
+    const SgHeldFrame *frame;
+    SgRaster to;
+} Reading;
+
+static void read_rows(int first, int end, gpointer data)
+{
+    const Reading *job = data;
+    const SgHeldFrame *frame = job->frame;
+    const SgRect rows = {0, job->to.rect.y + first, frame->width, end - first};
+
+    sg_raster_copy(job->to, (SgRaster){rows, sg_held_pixel(frame, 0, rows.y), 0},
+                   sg_pixel_bytes(frame->format));
+}
+
 static void read_held(SgRect rect, void *pixels, gsize stride_bytes, gpointer data)
 {
     const SgHeldFrame *frame = data;
 
-    sg_raster_copy((SgRaster){rect, pixels, stride_bytes},
-                   (SgRaster){{0, 0, frame->width, frame->height}, frame->pixels, 0},
-                   sg_pixel_bytes(frame->format));
+    sg_share(rect.height, rect.width * sg_pixel_bytes(frame->format) / SG_BYTES_PER_NANOSECOND,
+             read_rows, &(Reading){frame, {rect, pixels, stride_bytes}});
 }
 
 SgLayer sg_held_frame_layer(const SgHeldFrame *frame)
