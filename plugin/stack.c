@@ -65,6 +65,9 @@ static GimpValueArray *succeed(GimpProcedure *procedure, const Run *run, GimpRun
     GimpValueArray *values = gimp_procedure_new_return_values(procedure, GIMP_PDB_SUCCESS, NULL);
     g_autofree char *left_out = list_left_out(run);
 
+    /* GIMP then composites all the layers, which a script may never need. */
+    if (run_mode != GIMP_RUN_NONINTERACTIVE)
+        gimp_displays_flush();
     if (*left_out && run_mode != GIMP_RUN_INTERACTIVE)
         gimp_message(left_out);
     if (run->status.warn)
@@ -93,7 +96,6 @@ static gboolean add_layer(Run *run, GimpImage *image, const SgSettings *settings
         gimp_item_delete(GIMP_ITEM(run->layer));
         return FALSE;
     }
-    gimp_displays_flush();
     return TRUE;
 }
 
