@@ -8,6 +8,8 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import bursts
@@ -18,6 +20,7 @@ from library import Pixels
 
 PIECE_PX = 320
 SIGMA = 10
+WRITERS = 8
 
 
 def make_mosaic(photos: Path, size: tuple[int, int]) -> Pixels:
@@ -28,17 +31,20 @@ def make_mosaic(photos: Path, size: tuple[int, int]) -> Pixels:
     return np.vstack([np.hstack([pieces[index] for index in row]) for row in choices])
 
 
-def write_frames(folder: Path, photos: Path, size: tuple[int, int], count: int) -> None:
-    random = np.random.default_rng(1)
-    scene, noise = make_mosaic(photos, size), np.empty((size[1], size[0] * 3), np.int16)
-    for index in range(count):
-        matrix = bursts.shake(size, random)[:2]
-        frame = cv2.warpAffine(
-            scene, matrix, size, flags=cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT
-        )
-        cv2.randn(noise, np.array(0.0), np.array(float(SIGMA)))
-        frame = np.clip(frame + noise.reshape(frame.shape), 0, 255).astype(np.uint8)
-        cv2.imwrite(str(folder / f"{index}.tif"), frame, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+def write_frame(folder: Path, scene: Pixels, index: int) -> None:
+    size = scene.shape[1], scene.shape[0]
+    matrix = bursts.shake(size, np.random.default_rng(index))[:2]
+    frame = cv2.warpAffine(scene, matrix, size, None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT)
+    noise = np.empty((size[1], size[0] * 3), np.int16)
+    cv2.setRNGSeed(index + 1)
+    cv2.randn(noise, np.array(0.0), np.array(float(SIGMA)))
+    frame = cv2.add(frame, noise.reshape(frame.shape), dtype=cv2.CV_8U)
+    cv2.imwrite(str(folder / f"{index}.tif"), frame, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+
+
+def write_frames(folder: Path, scene: Pixels, count: int) -> None:
+    with ThreadPoolExecutor(WRITERS) as pool:
+        list(pool.map(partial(write_frame, folder, scene), range(count)))
 
 
 def measure(folder: Path, count: int, options: argparse.Namespace) -> None:
@@ -84,7 +90,7 @@ def main() -> None:
         folder = (options.folder or Path(temporary)).resolve()
         folder.mkdir(exist_ok=True)
         if not (folder / f"{max(options.frames) - 1}.tif").exists():
-            write_frames(folder, options.photos, tuple(options.size), max(options.frames))
+            write_frames(folder, make_mosaic(options.photos, options.size), max(options.frames))
         for count in options.frames if options.runs > 0 else []:
             measure(folder, count, options)
 

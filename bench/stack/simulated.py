@@ -1,10 +1,11 @@
 """Measures merging on simulated bursts, beside OpenCV, and on a star field."""
 
 import argparse
+import os
 import time
-from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
 import bursts
@@ -16,47 +17,70 @@ import stars
 from library import Engine, Pixels
 from pictures import load, psnr, to_float
 
-PEERS = {"OpenCV": 0, "OpenCV on a pyramid": 2}  # and their halvings
-Figures = dict[str, list[float]]
+PEERS = {
+    "OpenCV": peer.Recipe(),
+    "OpenCV run to the end": peer.Recipe(most_steps=100, least_gain=1e-6),
+    "OpenCV on a pyramid": peer.Recipe(halvings=2),
+}
+Figures = dict[str, float]
 
 
 def timed(work: Callable[[], Pixels]) -> tuple[Pixels, float]:
-    """In processor time, so that neither gains by more cores."""
     start = time.process_time()
     return work(), time.process_time() - start
 
 
-def measure_burst(engine: Engine, burst: bursts.Burst, figures: Figures) -> None:
+@cache
+def start_engine(library: Path, device: str) -> Engine:
+    """Holds the process to one core, so that neither side gains by more."""
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, [cores[os.getpid() % len(cores)]])
+    cv2.setNumThreads(1)
+    return Engine(library, device)
+
+
+def measure_burst(engine: Engine, burst: bursts.Burst) -> Figures:
     def denoise(pixels: Pixels) -> Pixels:
         return bursts.to_bytes(to_float(engine.denoise(pixels)[0]))
 
     def gain(other: Pixels, where: Pixels | slice = slice(None)) -> float:
         return psnr(ours[where], burst.truth[where]) - psnr(other[where], burst.truth[where])
 
+    ideal = denoise(burst.ideal)
     ours, seconds = timed(lambda: stacker.merge(engine, burst.frames)[0])
     single, filter_seconds = timed(lambda: denoise(burst.frames[0]))
-    figures["PSNR, dB"].append(psnr(ours, burst.truth))
-    figures["still parts over the ideal mean, dB"].append(gain(denoise(burst.ideal), burst.still))
-    figures["the path over one frame, dB"].append(gain(single, burst.path))
-    figures["all over one frame, dB"].append(gain(single))
-    figures["Stillgrain, s"].append(seconds)
-    figures["the filter alone, s"].append(filter_seconds)
-    for name, halvings in PEERS.items():
-        median, merge_seconds = timed(partial(peer.merge, burst.frames, halvings))
+    figures = {
+        "PSNR, dB": psnr(ours, burst.truth),
+        "still parts over the ideal mean, dB": gain(ideal, burst.still),
+        "the path over one frame, dB": gain(single, burst.path),
+        "all over one frame, dB": gain(single),
+        "Stillgrain, s": seconds,
+        "the filter alone, s": filter_seconds,
+    }
+    for name, recipe in PEERS.items():
+        median, merge_seconds = timed(partial(peer.merge, burst.frames, recipe))
         result, denoise_seconds = timed(partial(denoise, median))
-        figures[f"all over {name}, dB"].append(gain(result))
-        figures[f"still parts over {name}, dB"].append(gain(result, burst.still))
-        figures[f"{name} and the filter, s"].append(merge_seconds + denoise_seconds)
+        figures[f"all over {name}, dB"] = gain(result)
+        figures[f"still parts over {name}, dB"] = gain(result, burst.still)
+        figures[f"{name} and the filter, s"] = merge_seconds + denoise_seconds
+    return figures
 
 
-def measure_bursts(engine: Engine, paths: list[Path], noise: str) -> None:
-    figures: Figures = defaultdict(list)
-    for seed, path in enumerate(paths):
-        clean, subject = to_float(load(path)), to_float(load(paths[seed - 1]))
-        measure_burst(engine, bursts.simulate(clean, subject, bursts.NOISES[noise], seed), figures)
-    print(f"\n{len(paths)} bursts with {noise} noise{'mean':>24}  least   most")
-    for name, values in figures.items():
-        print(f"{name:44}{np.mean(values):7.3f}{min(values):7.2f}{max(values):7.2f}")
+def measure_photo(options: argparse.Namespace, paths: list[Path], noise: str, seed: int) -> Figures:
+    """The moving subject is cut from the photo before it."""
+    clean, subject = to_float(load(paths[seed])), to_float(load(paths[seed - 1]))
+    burst = bursts.simulate(clean, subject, bursts.NOISES[noise], seed)
+    return measure_burst(start_engine(options.library, options.device), burst)
+
+
+def measure_bursts(options: argparse.Namespace, noise: str) -> None:
+    paths = sorted(options.photos.iterdir())[:: options.every]
+    with ProcessPoolExecutor(options.jobs) as pool:
+        rows = list(pool.map(partial(measure_photo, options, paths, noise), range(len(paths))))
+    print(f"\n{f'{len(paths)} bursts with {noise} noise':48}   mean  least   most")
+    for name in rows[0]:
+        values = [row[name] for row in rows]
+        print(f"{name:48}{np.mean(values):7.3f}{min(values):7.2f}{max(values):7.2f}", flush=True)
 
 
 def measure_stars(engine: Engine) -> None:
@@ -82,12 +106,11 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--every", type=int, default=1, help="take only every so many photos")
     parser.add_argument("--noise", choices=bursts.NOISES, nargs="+", default=list(bursts.NOISES))
+    parser.add_argument("--jobs", type=int, default=1, help="measure so many bursts at a time")
     options = parser.parse_args()
-    engine = Engine(options.library, options.device)
-    cv2.setNumThreads(1)
     for noise in options.noise:
-        measure_bursts(engine, sorted(options.photos.iterdir())[:: options.every], noise)
-    measure_stars(engine)
+        measure_bursts(options, noise)
+    measure_stars(start_engine(options.library, options.device))
 
 
 if __name__ == "__main__":
