@@ -35,6 +35,8 @@ static gboolean run(SgMemoryLayer *memory, const char *const *words, int threads
             return FALSE;
     }
     g_autoptr(GTimer) timer = g_timer_new();
+    const guint64 pixels = sg_device_weigh(&settings, memory->layer.format.is_linear,
+                                           (guint64)memory->layer.width * memory->layer.height);
     if (!device || g_strcmp0(device_setting, settings.device) != 0 || threads != device_threads) {
         g_clear_pointer(&device, sg_device_free);
         g_free(device_setting);
@@ -42,8 +44,7 @@ static gboolean run(SgMemoryLayer *memory, const char *const *words, int threads
         device_threads = threads;
         device = threads > 0
                      ? sg_device_new_for_backend(sg_cpu_backend_new(sg_cpu_stages_get(0), threads))
-                     : sg_device_new(&settings, (guint64)memory->layer.width * memory->layer.height,
-                                     error);
+                     : sg_device_new(&settings, pixels, error);
     }
     if (!device || !sg_profile_obtain(&profile, &settings, &memory->layer, error) ||
         !sg_device_get_status(device, &status, error))

@@ -59,13 +59,14 @@ static gboolean release_if_idle(gpointer data)
 static gboolean run(SgRunner *runner, const SgJob *job, const char *device_name, char **warning,
                     GError **error)
 {
+    const guint64 pixels = (guint64)job->layer->width * job->layer->height;
     SgSettings settings = *job->settings;
     SgDeviceStatus status;
 
     settings.device = (char *)device_name;
     if (!runner->device)
-        runner->device =
-            sg_device_new(&settings, (guint64)job->layer->width * job->layer->height, error);
+        runner->device = sg_device_new(
+            &settings, sg_device_weigh(&settings, job->layer->format.is_linear, pixels), error);
     if (!runner->device || !sg_denoise(runner->device, job, NULL, error) ||
         !sg_device_get_status(runner->device, &status, error)) {
         g_clear_pointer(&runner->device, sg_device_free);

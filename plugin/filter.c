@@ -80,6 +80,22 @@ static gboolean commit(GimpDrawable *target, GimpDrawable *drawable, SgRect rect
     return is_done;
 }
 
+/* The pixels' format would also tell of a linear profile, but the card must start before GEGL. */
+static gboolean has_linear_precision(GimpDrawable *drawable)
+{
+    switch (gimp_image_get_precision(gimp_item_get_image(GIMP_ITEM(drawable)))) {
+    case GIMP_PRECISION_U8_LINEAR:
+    case GIMP_PRECISION_U16_LINEAR:
+    case GIMP_PRECISION_U32_LINEAR:
+    case GIMP_PRECISION_HALF_LINEAR:
+    case GIMP_PRECISION_FLOAT_LINEAR:
+    case GIMP_PRECISION_DOUBLE_LINEAR:
+        return TRUE;
+    default:
+        return FALSE;
+    }
+}
+
 static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *settings,
                         SgDevice *device, Report *report, GError **error)
 {
@@ -88,7 +104,10 @@ static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *s
     if (!settings->new_layer && !sg_target_check_own_pixels(drawable, error))
         return FALSE;
     if (!device) {
-        device = sg_device_new(settings, sg_rect_area(rect), error);
+        const guint64 pixels =
+            sg_device_weigh(settings, has_linear_precision(drawable), sg_rect_area(rect));
+
+        device = sg_device_new(settings, pixels, error);
         if (!device)
             return FALSE;
         keep_device(device);

@@ -163,6 +163,12 @@ SgBackend *sg_device_open_untested(const char *name, GError **error)
     return parse_name(&device, name, error) ? open_named(&device, error) : NULL;
 }
 
+/* In linear light a network runs in single precision, which takes about twice as long. */
+guint64 sg_device_weigh(const SgSettings *settings, gboolean is_linear, guint64 pixels)
+{
+    return pixels * (is_linear && !sg_method_get(settings->method)->uses_patches ? 2 : 1);
+}
+
 SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError **error)
 {
     g_autoptr(SgDevice) device = g_new0(SgDevice, 1);

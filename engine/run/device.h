@@ -5,6 +5,9 @@
 
 typedef struct SgDevice SgDevice;
 
+/* The `job_pixels` of so many of a layer's pixels. In linear light they may take a CPU longer. */
+guint64 sg_device_weigh(const SgSettings *settings, gboolean is_linear, guint64 pixels);
+
 /* Follows the `device` setting; `auto` decides from `job_pixels`, the size of the whole job.
  * Returns at once and starts a card on a thread, so call it before measuring the noise. Fails only
  * on bad settings: a card that does not start is reported by sg_denoise(). */

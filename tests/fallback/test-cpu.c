@@ -132,6 +132,15 @@ static void test_no_driver(void)
                     "No NVIDIA driver is installed. Stillgrain uses the CPU instead.");
 }
 
+static void test_linear_light_weighs_more(void)
+{
+    const SgSettings network = {.method = SG_METHOD_ADAPTIVE}, patches = {.method = SG_METHOD_BM3D};
+
+    g_assert_cmpuint(sg_device_weigh(&network, FALSE, 1000), ==, 1000);
+    g_assert_cmpuint(sg_device_weigh(&network, TRUE, 1000), ==, 2000);
+    g_assert_cmpuint(sg_device_weigh(&patches, TRUE, 1000), ==, 1000);
+}
+
 int main(int argc, char **argv)
 {
     g_setenv("VK_LOADER_DRIVERS_DISABLE", "*", TRUE); /* for test_no_driver() */
@@ -152,5 +161,6 @@ int main(int argc, char **argv)
     add_promises(rounding, G_N_ELEMENTS(rounding), "cpu");
     add_for_methods(QUICK_METHODS, "repeatable", "cpu", check_thread_counts);
     g_test_add_func("/cpu/no-driver", test_no_driver);
+    g_test_add_func("/cpu/linear-light-weighs-more", test_linear_light_weighs_more);
     return g_test_run();
 }
