@@ -186,6 +186,7 @@ static void start_walk(Walk *walk, SgChain chain)
         if (i < chain.count - 1) {
             SgTensor *window = link->ports.output;
 
+            g_assert(window);
             window->rect = written_by(link, link->rows);
             window->offset = sg_program_allocate(&windows, WINDOW_ROWS * row_bytes(window));
         }
@@ -237,11 +238,11 @@ static void await_tensor(Walk *walk, const SgTensor *tensor, SgRect rect)
 static void await_planes(Walk *walk, const SgPlanes *planes, SgRect rect)
 {
     rect = sg_rect_intersect(rect, planes->rect);
-    for (int k = 0; k < planes->channels * rect.height && rect.width > 0; k++)
-        await_row(
-            walk,
-            sg_at(walk->worker.memory, planes, k / rect.height, rect.x, rect.y + k % rect.height),
-            sizeof(float) * rect.width);
+    for (int c = 0; c < planes->channels && rect.width > 0; c++) {
+        for (int y = rect.y; y < sg_rect_bottom(rect); y++)
+            await_row(walk, sg_at(walk->worker.memory, planes, c, rect.x, y),
+                      sizeof(float) * rect.width);
+    }
 }
 
 /* Lists the shared memory that a link will touch for the first time in `rows`. */

@@ -303,7 +303,7 @@ static void convolve_piece(Kernel *kernel, SgRect piece)
         for (int row = top; row < ready; row++)
             groups |= carries[row];
         for (int i = 0; i < piece.width; i += GROUP, groups >>= 1)
-            add_group(kernel, &window[(gsize)top * kernel->chunks].bytes[i], groups & 1,
+            add_group(kernel, &window[(gsize)top * kernel->chunks].bytes[i], (groups & 1) != 0,
                       piece.x + i, piece.y + j, MIN(GROUP, piece.width - i));
     }
     multiply_batch(kernel);
