@@ -1,6 +1,6 @@
 """ASTRA and scikit-image, each from a sinogram in memory to a slice in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import astra
 import numpy as np
@@ -9,8 +9,11 @@ from scans import angles_of
 from skimage.transform import iradon_sart
 
 
-def run_astra(name: str, sinogram: Array, count: int, **options: object) -> Array:
-    """SART counts single views. With one more column, ASTRA's axis lies where ours does."""
+def step_astra(
+    name: str, sinogram: Array, counts: Iterable[int], **options: object
+) -> Iterator[Array]:
+    """Gives the slice after each further count of steps, which in SART are single views. With one
+    more column, ASTRA's axis lies where ours does."""
     side = sinogram.shape[1] + 1
     rays = astra.create_proj_geom("parallel", 1, side, np.deg2rad(angles_of(sinogram)))
     grid = astra.create_vol_geom(side, side)
@@ -22,10 +25,17 @@ def run_astra(name: str, sinogram: Array, count: int, **options: object) -> Arra
     if not name.endswith("CUDA"):
         config["ProjectorId"] = astra.create_projector("linear", rays, grid)
     algorithm = astra.algorithm.create({**config, "option": options})
-    astra.algorithm.run(algorithm, count)
-    pixels: Array = astra.data2d.get(result)[:-1, :-1]
-    astra.algorithm.delete(algorithm)
-    astra.data2d.delete([data, result])
+    try:
+        for count in counts:
+            astra.algorithm.run(algorithm, count)
+            yield astra.data2d.get(result)[:-1, :-1]
+    finally:
+        astra.algorithm.delete(algorithm)
+        astra.data2d.delete([data, result])
+
+
+def run_astra(name: str, sinogram: Array, count: int, **options: object) -> Array:
+    (pixels,) = step_astra(name, sinogram, [count], **options)
     return pixels
 
 

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 from library import Engine as Denoiser
 from reconstructor import Array, Engine
-from rivals import astra_sart, run_astra, run_skimage
+from rivals import astra_sart, run_astra, run_skimage, step_astra
 from scans import VIEWS, WATER, Scan, angles_of, scan_of
 from skimage.transform import iradon
 
 FEW_VIEWS = 60
-SART_PASSES = (1, 2, 3, 4, 6, 8, 12, 20, 40)
+MOST_SART_PASSES = 40
 # Each of ASTRA's iterative algorithms, and the counts among which its best is sought.
 ASTRA_COUNTS = {
-    "SIRT_CUDA": (50, 75, 100, 150, 200, 300),
+    "SIRT_CUDA": (150, 200, 300, 400),
     "SART_CUDA": (90, 135, 180, 270, 360, 540, 720),
     "CGLS_CUDA": (6, 8, 10, 12, 14, 17, 20, 25),
 }
@@ -43,22 +43,24 @@ def milliseconds(work: Callable[[], object], runs: int = 7) -> float:
 
 
 def low_dose(engine: Engine, scans: list[Scan]) -> None:
-    rows, shifts = [], []
+    rows = []
+    shifts: dict[str, list[float]] = {"filtered": [], "default": []}
     for scan in scans:
         plain = engine.reconstruct(scan.noisy, luminance=0)
         result = engine.reconstruct(scan.noisy)
         filtered = iradon(scan.noisy.T, angles_of(scan.noisy))
         rows.append([scan.error(one) for one in (filtered, plain, result)])
-        shifts += scan.organ_shifts(result)
+        shifts["filtered"] += scan.organ_shifts(filtered)
+        shifts["default"] += scan.organ_shifts(result)
     errors = np.array(rows)
     gains = errors[:, 0] / errors[:, 2]
     print("Low dose, in HU: filtered {:.1f}, plain {:.1f}, default {:.1f}".format(*errors.mean(0)))
     print(f"  {errors[:, 0].mean() / errors[:, 2].mean():.2f} times smaller", end=", ")
     print(f"from {gains.min():.2f} to {gains.max():.2f} on single slices")
-    moves = np.abs(shifts)
-    print(
-        f"  the means of {len(moves)} organs move by {moves.mean():.1f}, at most {moves.max():.1f}"
-    )
+    for name, values in shifts.items():
+        moves = np.abs(values)
+        print(f"  {name}: the means of {len(moves)} organs move by {moves.mean():.1f}", end=", ")
+        print(f"{(moves >= 5).sum()} by 5 or more, and at most by {moves.max():.1f}")
 
 
 def finished_slices(engine: Engine, scans: list[Scan]) -> None:
@@ -75,8 +77,11 @@ def finished_slices(engine: Engine, scans: list[Scan]) -> None:
 
 def few_views(engine: Engine, scans: list[Scan]) -> None:
     def judge(scan: Scan, sinogram: Array) -> list[float]:
-        sart = partial(run_astra, astra_sart(), sinogram)
-        best = min(scan.error(sart(passes * FEW_VIEWS)) for passes in SART_PASSES)
+        best = np.inf
+        for result in step_astra(astra_sart(), sinogram, [FEW_VIEWS] * MOST_SART_PASSES):
+            if (error := scan.error(result)) > 1.02 * best:
+                break
+            best = min(best, error)
         ours = (engine.reconstruct(sinogram, luminance=luminance) for luminance in (0, 100))
         return [best, *map(scan.error, ours)]
 
