@@ -2,6 +2,7 @@ engine_sources = files(
   'ct/axis.c',
   'ct/card-check.c',
   'ct/dose.c',
+  'ct/gaps.c',
   'ct/reconstruct.c',
   'ct/rings.c',
   'ct/scan.c',

@@ -12,18 +12,8 @@
 #define SIDE_SAMPLES 512
 #define SECTORS 8
 #define MOST_DRIFT 1.05F /* of the beam */
-#define LONGEST_DROPOUT 3
-#define CLIFF 0.25F        /* a smooth edge steps by at least 0.41 of its first value */
-#define LOWEST_CLIFF 0.02F /* of the peak */
-#define STUCK_SHARE 16     /* of the width: the widest band of stuck columns */
-#define CUT_SHARE 0.05F    /* of the peak */
-#define CUT_VIEWS 8        /* that are averaged, against noise */
-
-/* What `is_missing` holds where it is not 0. */
-enum {
-    OPEN = TRUE,
-    BRIDGED
-};
+#define CUT_SHARE 0.05F  /* of the peak */
+#define CUT_VIEWS 8      /* that are averaged, against noise */
 
 static gsize count_values(const SgSinogram *sinogram)
 {
@@ -123,118 +113,18 @@ static gboolean looks_like_transmission(const SgSinogram *sinogram)
 
 static void take_logarithms(SgSinogram *sinogram)
 {
-    const float open = logf(measure_air(sinogram));
-
-    for (gsize i = 0; i < count_values(sinogram); i++) {
+    for (gsize i = 0; i < count_values(sinogram); i++)
         sinogram->is_missing[i] = sinogram->values[i] <= 0; /* as those that were missing are */
+    measure_sides(sinogram);
+
+    const float open = logf(measure_air(sinogram));
+    for (gsize i = 0; i < count_values(sinogram); i++)
         sinogram->values[i] = sinogram->is_missing[i] ? 0 : open - logf(sinogram->values[i]);
-    }
-}
-
-static gboolean is_cliff(float top, float behind, float peak)
-{
-    return top > LOWEST_CLIFF * peak && fabsf(behind - top) < CLIFF * top;
-}
-
-static gboolean has_zero(const float *values, int count)
-{
-    int found = FALSE;
-
-    for (int i = 0; i < count; i++)
-        found |= values[i] == 0;
-    return found;
-}
-
-/* In attenuation, 0 is air too. It is a fault only as a whole row, or a narrow slot in the object.
- */
-static void mark_dropouts(SgSinogram *sinogram, float peak)
-{
-    const int width = sinogram->width;
-
-    for (int view = 0; view < sinogram->views; view++) {
-        const float *row = sinogram->values + (gsize)view * width;
-        guint8 *gaps = sinogram->is_missing + (gsize)view * width;
-
-        for (int start = has_zero(row, width) ? 0 : width, end = 0; start < width;
-             start = end + 1) {
-            for (end = start; end < width && row[end] == 0 && !gaps[end];)
-                end++;
-            if (end - start == width ||
-                (end > start && end - start <= LONGEST_DROPOUT && start >= 2 && end + 1 < width &&
-                 (gaps[start - 1] || gaps[end] || is_cliff(row[start - 1], row[start - 2], peak) ||
-                  is_cliff(row[end], row[end + 1], peak))))
-                memset(gaps + start, TRUE, end - start);
-        }
-    }
-}
-
-static gboolean is_constant(const SgSinogram *sinogram, int x)
-{
-    const float *first = NULL;
-
-    for (int at = x; at < sinogram->views * sinogram->width; at += sinogram->width) {
-        if (sinogram->is_missing[at])
-            continue;
-        if (first && *first != sinogram->values[at])
-            return FALSE;
-        first = &sinogram->values[at];
-    }
-    return TRUE;
-}
-
-/* Columns that never change, between columns that do. */
-static void mark_stuck_columns(SgSinogram *sinogram)
-{
-    const int width = sinogram->width;
-
-    for (int start = 0, end = 0; start < width; start = end + 1) {
-        for (end = start; end < width && is_constant(sinogram, end);)
-            end++;
-        if (start == end || start == 0 || end == width || end - start > MAX(width / STUCK_SHARE, 1))
-            continue;
-        for (int view = 0; view < sinogram->views; view++)
-            memset(sinogram->is_missing + (gsize)view * width + start, TRUE, end - start);
-    }
-}
-
-/* Along one row or column. */
-static void bridge_gaps(float *values, guint8 *gaps, int count, gsize stride, int longest)
-{
-    for (int start = 0, end = 0; start < count; start = end + 1) {
-        for (end = start; end < count && gaps[end * stride] == OPEN;)
-            end++;
-        if (start == end || end - start == count || end - start > longest)
-            continue;
-
-        const float before = values[(start > 0 ? start - 1 : end) * stride];
-        const float after = values[(end < count ? end : start - 1) * stride];
-        for (int i = start; i < end; i++) {
-            values[i * stride] =
-                before + (after - before) * (float)(i - start + 1) / (float)(end - start + 1);
-            gaps[i * stride] = BRIDGED;
-        }
-    }
-}
-
-/* The narrowest first, in whichever direction that is. */
-void sg_sinogram_fill_gaps(SgSinogram *sinogram)
-{
-    const int width = sinogram->width;
-    const gsize count = count_values(sinogram);
-    guint8 *gaps = sinogram->is_missing;
-
-    for (int longest = 2; longest <= 4 * SG_MAX_SINOGRAM_PX && memchr(gaps, OPEN, count);
-         longest *= 2) {
-        for (int view = 0; view < sinogram->views; view++)
-            bridge_gaps(sinogram->values + (gsize)view * width, gaps + (gsize)view * width, width,
-                        1, longest);
-        for (int x = 0; x < width; x++)
-            bridge_gaps(sinogram->values + x, gaps + x, sinogram->views, width, longest);
-    }
+    measure_sides(sinogram);
 }
 
 /* By the bits, whose order is that of the magnitudes, since compilers vectorize that. */
-static float find_peak(const float *values, gsize count)
+float sg_find_peak(const float *values, gsize count)
 {
     int32_t largest = 0;
     float peak = 0;
@@ -256,18 +146,18 @@ gboolean sg_sinogram_read(SgSinogram *sinogram, const SgLayer *layer, double arc
     sinogram->is_missing = sinogram->values ? sg_allocate(count_values(sinogram), error) : NULL;
     if (!sinogram->is_missing || !read_values(sinogram, layer, error))
         return FALSE;
+    sg_sinogram_mark_black_border(sinogram, 0);
+    sg_sinogram_mark_black_border(sinogram, 1);
     measure_sides(sinogram);
     sinogram->is_transmission =
         kind == SG_VALUES_AUTO ? looks_like_transmission(sinogram) : kind == SG_VALUES_TRANSMISSION;
-    if (sinogram->is_transmission) {
+    if (sinogram->is_transmission)
         take_logarithms(sinogram);
-        measure_sides(sinogram);
-    } else {
-        mark_dropouts(sinogram, find_peak(sinogram->values, count_values(sinogram)));
-    }
-    mark_stuck_columns(sinogram);
+    else
+        sg_sinogram_mark_dropouts(sinogram, sg_find_peak(sinogram->values, count_values(sinogram)));
+    sg_sinogram_mark_stuck_columns(sinogram);
     sg_sinogram_fill_gaps(sinogram);
-    sinogram->peak = find_peak(sinogram->values, count_values(sinogram));
+    sinogram->peak = sg_find_peak(sinogram->values, count_values(sinogram));
     return TRUE;
 }
 

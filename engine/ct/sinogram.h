@@ -21,7 +21,15 @@ gboolean sg_sinogram_read(SgSinogram *sinogram, const SgLayer *layer, double arc
 void sg_sinogram_clear(SgSinogram *sinogram);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgSinogram, sg_sinogram_clear)
 
-/* Interpolates the missing values anew. */
+/* The largest magnitude. */
+float sg_find_peak(const float *values, gsize count);
+
+/* Each adds to `is_missing`. `side` is 0 for the left, and dropouts are those of attenuation. */
+void sg_sinogram_mark_black_border(SgSinogram *sinogram, int side);
+void sg_sinogram_mark_dropouts(SgSinogram *sinogram, float peak);
+void sg_sinogram_mark_stuck_columns(SgSinogram *sinogram);
+
+/* Interpolates the values that were marked since the last call. */
 void sg_sinogram_fill_gaps(SgSinogram *sinogram);
 
 /* Whether the object reaches these columns in any view. */

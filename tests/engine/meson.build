@@ -52,7 +52,9 @@ program = executable(
   link_with: stand_in_driver,
   dependencies: [support_dep, core_dep],
 )
-test('reconstruct', program, suite: 'engine', protocol: 'tap', timeout: 1800)
+# The large ones reach no code beyond the rest, and are slow under a sanitizer or Wine.
+skips = is_plain_linux ? [] : ['--skip-prefix', '/ct/large']
+test('reconstruct', program, args: skips, suite: 'engine', protocol: 'tap', timeout: 1800)
 
 program = executable('test-tiling', 'run/test-tiling.c', dependencies: [support_dep, stillgrain_dep])
 test('tiling', program, suite: 'engine', protocol: 'tap')

@@ -200,6 +200,9 @@ static void test_given_values_win(void)
     g_assert_cmpfloat(run(&scan, PLAIN "center=67"), >, 0.1);
     make_transmission(&scan, 1);
     g_assert_cmpfloat(run(&scan, PLAIN "values=attenuation"), >, 0.5);
+    for (int i = 0; i < count_rays(&scan); i++)
+        scan.sinogram[i] *= (float)(i % SIDE > 3 && i % SIDE < SIDE - 4); /* a black frame */
+    g_assert_cmpfloat(run(&scan, PLAIN), <, 0.03);
 }
 
 static void test_rings(void)
@@ -274,6 +277,25 @@ static void test_sinograms_of_nothing(void)
         g_assert_true(try(&scan, "", NULL));
         for (int i = 0; i < scan.geometry.side * scan.geometry.side; i++)
             g_assert_true(isfinite(scan.slice[i]));
+    }
+}
+
+/* For the sanitizers: every size, arc and axis stays inside its arrays. */
+static void test_odd_geometries(void)
+{
+    for (int round = 0; round < 60; round++) {
+        const int side = g_test_rand_int_range(SG_MIN_SINOGRAM_PX, 70);
+        const double axes[] = {0, 0.01, side - 1, g_test_rand_double_range(0, side - 1)};
+        g_auto(Scan) scan =
+            scan_of((Geometry){side, g_test_rand_int_range(SG_MIN_SINOGRAM_PX, 20),
+                               g_test_rand_double_range(1, 720), side / 2.0, 0.5 + round % 3});
+        g_autofree char *words = g_strdup_printf(PLAIN "iterations=2 center=%.2f", axes[round % 4]);
+
+        add_noise(&scan, 1000);
+        scan.sinogram[g_test_rand_int_range(0, count_rays(&scan))] = NAN;
+        g_assert_true(try(&scan, words, NULL));
+        for (int i = 0; i < side * side; i++)
+            g_assert_cmpfloat(fabsf(scan.slice[i]), <, 1000);
     }
 }
 
@@ -368,15 +390,16 @@ static void test_bad_card_leaves_it_to_the_cpu(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/ct/exact-phantom", test_exact_phantom);
-    g_test_add_func("/ct/converges-in-view", test_converges_in_view);
-    g_test_add_func("/ct/low-dose", test_low_dose);
-    g_test_add_func("/ct/axis-and-kind", test_axis_and_kind_are_found);
+    g_test_add_func("/ct/large/exact-phantom", test_exact_phantom);
+    g_test_add_func("/ct/large/converges-in-view", test_converges_in_view);
+    g_test_add_func("/ct/large/low-dose", test_low_dose);
+    g_test_add_func("/ct/large/axis-and-kind", test_axis_and_kind_are_found);
     g_test_add_func("/ct/given-values", test_given_values_win);
     g_test_add_func("/ct/rings", test_rings);
     g_test_add_func("/ct/round-things", test_round_things_on_the_axis_stay);
     g_test_add_func("/ct/holes", test_holes_do_not_spread);
     g_test_add_func("/ct/nothing", test_sinograms_of_nothing);
+    g_test_add_func("/ct/odd-geometries", test_odd_geometries);
     g_test_add_func("/ct/refusals", test_refusals);
     g_test_add_func("/ct/cancel-and-threads", test_cancel_and_threads);
     g_test_add_func("/ct/bad-card", test_bad_card_leaves_it_to_the_cpu);
