@@ -26,17 +26,31 @@ struct SgDevice {
     GError *failure; /* why the card did not start */
     SgMethodId first_method;
     SgQuality first_quality;
-    guint untested_methods; /* a bit for each */
+    const SgBackendKind *card_kind; /* of `backend`; NULL if that needs no test */
+    guint passed_tests;             /* a bit for each method and quality */
     SgPlan *plan;
     const char *note;
     gboolean warn;
 };
 
-static void test_card(SgDevice *device, SgMethodId method)
+/* A Vulkan driver compiles each quality's kernels itself, and may get any one of them wrong. */
+static SgQuality quality_to_test(const SgBackendKind *kind, SgQuality quality)
 {
-    if (device->backend && (device->untested_methods >> method & 1) &&
-        sg_self_check(device->backend, method, &device->failure))
-        device->untested_methods &= ~(1U << method);
+    return kind == &sg_vulkan_kind ? quality : SG_QUALITY_FAST;
+}
+
+static guint test_bit(SgMethodId method, SgQuality quality)
+{
+    return 1U << (method * (SG_QUALITY_BEST + 1) + quality);
+}
+
+static void test_card(SgDevice *device, SgMethodId method, SgQuality wanted)
+{
+    const SgQuality quality = quality_to_test(device->card_kind, wanted);
+
+    if (device->card_kind && !(device->passed_tests & test_bit(method, quality)) &&
+        sg_self_check(device->backend, method, quality, &device->failure))
+        device->passed_tests |= test_bit(method, quality);
 }
 
 static gboolean is_wanted(const SgDevice *device, const SgBackendKind *kind)
@@ -71,11 +85,13 @@ static gboolean try_card(SgDevice *device, const SgBackendKind *kind, int number
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(SgBackend) card = kind->open(number, &failure);
+    const SgQuality quality = quality_to_test(kind, device->first_quality);
 
-    if (card && sg_self_check(card, device->first_method, &failure) &&
+    if (card && sg_self_check(card, device->first_method, quality, &failure) &&
         (!kind->may_be_slow || beats_cpu(device, card, &failure))) {
         device->backend = g_steal_pointer(&card);
-        device->untested_methods &= ~(1U << device->first_method);
+        device->card_kind = kind;
+        device->passed_tests = test_bit(device->first_method, quality);
         g_clear_error(&device->failure);
         return FALSE;
     }
@@ -109,10 +125,10 @@ static gpointer start_card(gpointer data)
 {
     SgDevice *device = data;
 
-    device->untested_methods = G_MAXUINT;
     if (device->kind) {
         device->backend = open_named(device, &device->failure);
-        test_card(device, device->first_method);
+        device->card_kind = device->backend ? device->kind : NULL;
+        test_card(device, device->first_method, device->first_quality);
         return NULL;
     }
     for (gsize i = 0; i < CARD_KINDS && !device->backend; i++) {
@@ -214,15 +230,17 @@ static void give_up_card(SgDevice *device, const GError *failure)
         g_strdup_printf(_("%s Stillgrain uses the CPU instead."), failure->message);
 
     g_clear_pointer(&device->backend, sg_backend_free);
+    device->card_kind = NULL;
     device->note = g_intern_string(note);
     device->warn = weight_of(failure) > 1;
 }
 
-SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error)
+SgBackend *sg_device_get_backend_at(SgDevice *device, SgMethodId method, SgQuality quality,
+                                    GError **error)
 {
     g_clear_pointer(&device->starter, g_thread_join);
     if (!device->failure)
-        test_card(device, method);
+        test_card(device, method, quality);
     if (device->failure && device->kind) {
         g_propagate_error(error, g_error_copy(device->failure));
         return NULL;
@@ -231,11 +249,14 @@ SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **e
         give_up_card(device, device->failure);
         g_clear_error(&device->failure);
     }
-    if (!device->backend) {
+    if (!device->backend)
         device->backend = sg_cpu_kind.open(0, NULL);
-        device->untested_methods = 0;
-    }
     return device->backend;
+}
+
+SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error)
+{
+    return sg_device_get_backend_at(device, method, device->first_quality, error);
 }
 
 const SgTileTask *sg_device_get_task(SgDevice *device, const SgJob *job, GError **error)

@@ -19,9 +19,9 @@ static gpointer attempt(gpointer data)
     return sg_probe_run(own->backend, own->probe, &own->error);
 }
 
-gboolean sg_self_check(SgBackend *backend, SgMethodId method, GError **error)
+gboolean sg_self_check(SgBackend *backend, SgMethodId method, SgQuality quality, GError **error)
 {
-    const SgProbe probe = {method, SG_QUALITY_FAST, SG_SAMPLE_U8, .side_px = SIDE_PX};
+    const SgProbe probe = {method, quality, SG_SAMPLE_U8, .side_px = SIDE_PX};
     g_autoptr(SgBackend) cpu = sg_cpu_backend_new(sg_cpu_stages_get(0), 1);
     Attempt on_cpu = {cpu, .probe = probe};
 

@@ -37,13 +37,14 @@ static SgDevice *new_device(const char *name, guint64 job_pixels)
     return sg_device_new(&settings, job_pixels, NULL);
 }
 
-static SgDeviceStatus run_job_of(SgDevice *device, int width, int height, int tile_px)
+static SgDeviceStatus run_job_with(SgDevice *device, const char *settings, int width, int height,
+                                   int tile_px)
 {
     g_autoptr(Picture) clean = picture_new_photo(width, height, 1);
     g_autoptr(Picture) noisy = picture_new_noisy(clean, 25 * LEVEL, 1);
     g_autoptr(Picture) as_bytes = picture_convert(noisy, SG_SAMPLE_U8);
-    g_autoptr(Picture) expected = denoise(as_bytes, SETTINGS, "device=cpu");
-    g_autoptr(Trial) trial = trial_new(as_bytes, SETTINGS);
+    g_autoptr(Picture) expected = denoise(as_bytes, settings, "device=cpu");
+    g_autoptr(Trial) trial = trial_new(as_bytes, "%s", settings);
     SgDeviceStatus status;
 
     trial->job.tile_px = tile_px;
@@ -55,7 +56,7 @@ static SgDeviceStatus run_job_of(SgDevice *device, int width, int height, int ti
 /* Runs three tiles. */
 static SgDeviceStatus run_job(SgDevice *device)
 {
-    return run_job_of(device, 12, 4, 4);
+    return run_job_with(device, SETTINGS, 12, 4, 4);
 }
 
 static SgDeviceStatus run_auto(void)
@@ -154,6 +155,19 @@ static void test_zeros(void)
     assert_falls_back(TRUE, "AMD Radeon RX 6600 (Vulkan) gave a wrong result*");
 }
 
+/* As when a driver compiles wrongly what only that quality runs. */
+static void test_other_quality_is_tested(void)
+{
+    Disguise *disguise = disguise_as(separate);
+    g_autoptr(SgDevice) device = new_device("auto", G_MAXUINT64);
+
+    g_assert_true(run_job(device).is_gpu);
+    disguise->cards[0].computes_nothing = TRUE;
+
+    const SgDeviceStatus status = run_job_with(device, "method=nlm sigma=25", 12, 4, 0);
+    g_assert_nonnull(strstr(status.note, "gave a wrong result"));
+}
+
 static void test_named_card_fails(void)
 {
     g_autoptr(GError) error = NULL;
@@ -179,7 +193,7 @@ static void test_little_memory(void)
             *limits[limit] = unlimited - 1;
 
         g_autoptr(SgDevice) device = new_device("vulkan", 1);
-        run_job_of(device, 900, 24, 0);
+        run_job_with(device, SETTINGS, 900, 24, 0);
         if (limit < 0)
             unlimited = disguise->largest_allocation;
         else
@@ -194,7 +208,7 @@ static void test_no_memory(void)
 
     g_assert_true(run_job(device).is_gpu);
     disguise->memory_bytes = 1;
-    g_assert_nonnull(strstr(run_job_of(device, 300, 300, 0).note, "out of memory"));
+    g_assert_nonnull(strstr(run_job_with(device, SETTINGS, 300, 300, 0).note, "out of memory"));
 }
 
 static void test_slow_card_gets_short_submissions(void)
@@ -425,6 +439,7 @@ int main(int argc, char **argv)
     g_test_add_func("/vulkan/auto/slow-card", test_slow_card);
     g_test_add_func("/vulkan/auto/old-card", test_old_card);
     g_test_add_func("/vulkan/faults/zeros", test_zeros);
+    g_test_add_func("/vulkan/faults/other-quality", test_other_quality_is_tested);
     g_test_add_func("/vulkan/faults/named-card", test_named_card_fails);
     g_test_add_func("/vulkan/faults/little-memory", test_little_memory);
     g_test_add_func("/vulkan/faults/no-memory", test_no_memory);
