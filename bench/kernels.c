@@ -1,5 +1,6 @@
-/* bench-kernels DEVICE [SIDE]: for each method, the kernels' time on a square picture, in all and
- * by kernel, as a Markdown table. CUDA gives only the first; bench/run --kernels has the rest. */
+/* bench-kernels DEVICE [SIDE [ROWS]]: for each method, the kernels' time on a square picture, in
+ * all and by kernel, as a Markdown table. CUDA gives only the first; bench/run --kernels has the
+ * rest. ROWS is a pattern, such as "adaptive*". */
 #include "engine/run/device-backend.h"
 #include "engine/run/probe.h"
 
@@ -61,7 +62,7 @@ static gboolean print_row(SgBackend *backend, SgProbe probe, GError **error)
     return TRUE;
 }
 
-static gboolean print_table(const char *device, int side_px, GError **error)
+static gboolean print_table(const char *device, int side_px, const char *rows, GError **error)
 {
     g_autoptr(SgBackend) backend = sg_device_open_untested(device, error);
 
@@ -71,6 +72,8 @@ static gboolean print_table(const char *device, int side_px, GError **error)
            backend->details ? backend->details : "");
     puts("| | All kernels, ms | Longest submission, ms | Kernels, ms |\n| --- | --- | --- | --- |");
     for (SgProbe probe = {0}; sg_probe_next(&probe);) {
+        if (!g_pattern_match_simple(rows, probe.label))
+            continue;
         probe.type = SG_SAMPLE_FLOAT;
         probe.side_px = side_px;
         printf("| %s |", probe.label);
@@ -87,8 +90,8 @@ int main(int argc, char **argv)
 
     if (argc >= 2 &&
         (argc == 2 || g_ascii_string_to_unsigned(argv[2], 10, 1, 20000, &side_px, &error)) &&
-        print_table(argv[1], (int)side_px, &error))
+        print_table(argv[1], (int)side_px, argc > 3 ? argv[3] : "*", &error))
         return EXIT_SUCCESS;
-    g_printerr("%s\n", error ? error->message : "Usage: bench-kernels DEVICE [SIDE]");
+    g_printerr("%s\n", error ? error->message : "Usage: bench-kernels DEVICE [SIDE [ROWS]]");
     return EXIT_FAILURE;
 }
