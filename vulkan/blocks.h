@@ -24,15 +24,11 @@ typedef float SgLane;
 #define SG_VK_FILTER_PATCHES 32 /* that a work group holds at a time */
 
 /* In cells. A thread computes a run down one column. */
-#define SG_VK_CONVOLVE_WIDTH 32
-#define SG_VK_CONVOLVE_HEIGHT 16
+#define SG_VK_CONVOLVE_SIDE 16
 #define SG_VK_CONVOLVE_RUN 4
 
-/* With cooperative matrices, a subgroup computes some rows. */
-#define SG_VK_MATRIX_WIDTH 16
-#define SG_VK_MATRIX_HEIGHT 12
-#define SG_VK_MATRIX_RUN 3
-#define SG_VK_MATRIX_MAX_BLOCKS 4 /* of output channels */
+/* After the memory's end, for a matrix of every second cell that starts at a tensor's last. */
+#define SG_VK_SLACK_BYTES 1024
 
 #define SG_VK_SWEEP_SIDE 32
 #define SG_VK_SWEEP_RAYS 48 /* that such a square can meet in one view */
@@ -41,8 +37,10 @@ typedef float SgLane;
 #define SG_VK_NLM_RUN 4 /* quads that a thread computes */
 /* In pixels. The margin's first row is in no patch. */
 #define SG_VK_NLM_ROWS (2 * (SG_VK_NLM_RUN + 2 * SG_NLM_MARGIN) - 1)
-#define SG_VK_NLM_BAND 5 /* vertical offsets whose candidates the window holds */
 #define SG_VK_NLM_EXCHANGE (3 * (SG_VK_NLM_RUN + 1)) /* floats that a thread passes on */
+
+/* Of squares along a domain's edges: the first row and the last two, and the same columns. */
+#define SG_VK_RIM_LINES 6
 
 /* A compiler may round each row of an unrolled run in its own way. So runs start at multiples of
  * their length, a power of two, and a pixel's bits do not depend on its tile. */

@@ -7,8 +7,15 @@
 #define FILTER_PATCH_WORK 6000
 #define NLM_OFFSET_WORK 80 /* for a quad's channel */
 #define SWEEP_VIEW_WORK 16 /* for a pixel, one way */
+#define CONVOLVE_THREADS (2 * SG_VK_CONVOLVE_SIDE * SG_VK_CONVOLVE_SIDE / SG_VK_CONVOLVE_RUN)
+#define MATRIX_THREADS 128
+#define MATRIX_MOST_BLOCKS 4  /* of output channels */
+#define MATRIX_SAFE_HEIGHT 12 /* on AMD's cards, taller tiles do not fit the registers */
 #define NLM_MOST_THREADS 128
 #define NLM_LANES 32
+#define NLM_LEAST_BAND 5
+#define NLM_MOST_BYTES (48 << 10) /* so that two work groups fit where there are 100 KB */
+#define RIM_THREADS 128
 
 /* Each work group computes `width` by `height` of the domain, at `work` an element. */
 static SgVulkanLaunch cover(int shader, int threads, SgRect domain, int width, int height,
@@ -46,10 +53,34 @@ static int offsets_within(int radius)
     return (2 * radius + 1) * (2 * radius + 1);
 }
 
-int sg_vulkan_matrix_threads(const SgVulkanTraits *traits)
+typedef struct {
+    int height; /* in cells */
+    int shares; /* of the outputs, among subgroups */
+} MatrixTile;
+
+/* For squares and for resampling, by blocks of outputs. These measured fastest on an H200. */
+static const MatrixTile matrix_tiles[2][MATRIX_MOST_BLOCKS] = {
+    {{16, 1}, {12, 1}, {16, 1}, {12, 2}},
+    {{12, 1}, {12, 1}, {12, 1}, {8, 2}},
+};
+
+static SgVulkanLaunch launch_on_matrices(SgRect domain, const SgVulkanTraits *traits, int side,
+                                         int blocks, double work)
 {
-    return SG_VK_MATRIX_HEIGHT / SG_VK_MATRIX_RUN * (SG_VK_MATRIX_WIDTH / traits->matrix.m) *
-           (SG_BLOCK / traits->matrix.n) * traits->subgroup_size;
+    const MatrixTile tile = matrix_tiles[side == 1][blocks - 1];
+    const int lanes = traits->subgroup_size, across = tile.shares * SG_BLOCK / traits->matrix.n;
+    const int down = MAX(MATRIX_THREADS / (across * lanes), 1);
+    const int run = sg_divide_up(
+        traits->matrix.has_room ? tile.height : MIN(tile.height, MATRIX_SAFE_HEIGHT), down);
+    SgVulkanLaunch launch =
+        cover(SG_MATRICES_SHADER, 0, domain, traits->matrix.m, down * run, work);
+
+    launch.variant = (SgVulkanVariant){SG_MATRICES_SHADER,
+                                       {across * down * lanes, side, blocks, traits->matrix.m,
+                                        traits->matrix.n, traits->matrix.k, lanes, run,
+                                        blocks / tile.shares, traits->matrix.has_room},
+                                       TRUE};
+    return launch;
 }
 
 static SgVulkanLaunch launch_convolution(const SgCommand *command, const SgVulkanTraits *traits)
@@ -63,19 +94,13 @@ static SgVulkanLaunch launch_convolution(const SgCommand *command, const SgVulka
     SgVulkanLaunch launch;
 
     if (args->input.precision == SG_PRECISION_HALF) {
-        for (blocks = SG_VK_MATRIX_MAX_BLOCKS; all_blocks % blocks != 0;)
+        for (blocks = MATRIX_MOST_BLOCKS; all_blocks % blocks != 0;)
             blocks--;
-        launch = cover(SG_MATRICES_SHADER, 0, command->domain, SG_VK_MATRIX_WIDTH,
-                       SG_VK_MATRIX_HEIGHT, work * blocks);
-        launch.variant = (SgVulkanVariant){SG_MATRICES_SHADER,
-                                           {sg_vulkan_matrix_threads(traits), side, blocks,
-                                            traits->matrix.m, traits->matrix.n, traits->matrix.k},
-                                           TRUE};
+        launch = launch_on_matrices(command->domain, traits, side, blocks, work * blocks);
     } else {
-        launch = cover(SG_STAGE_CONVOLVE,
-                       SG_VK_CONVOLVE_WIDTH * SG_VK_CONVOLVE_HEIGHT / SG_VK_CONVOLVE_RUN,
-                       sg_vk_anchor(command->domain, SG_VK_CONVOLVE_RUN), SG_VK_CONVOLVE_WIDTH,
-                       SG_VK_CONVOLVE_HEIGHT, work);
+        launch = cover(SG_STAGE_CONVOLVE, CONVOLVE_THREADS,
+                       sg_vk_anchor(command->domain, SG_VK_CONVOLVE_RUN), SG_VK_CONVOLVE_SIDE,
+                       SG_VK_CONVOLVE_SIDE, work);
         launch.variant.constants[1] = side;
     }
     add_variant(&launch, side == 3 ? "square" : "resample", blocks);
@@ -91,12 +116,15 @@ static SgVulkanLaunch launch_nlm(const SgCommand *command, const SgVulkanTraits 
     const int lanes = shuffles ? MIN(traits->subgroup_size, NLM_LANES) : NLM_LANES;
     const int stride = 2 * (lanes + SG_NLM_MAX_RADIUS);
 
-    /* Three channels need more than 32 KB for the larger work group. */
+    /* The window holds the candidates of as many vertical offsets as fit. Three channels need more
+     * than 32 KB for the larger work group. */
     for (int threads = NLM_MOST_THREADS;; threads /= 2) {
         const int height = threads / lanes * SG_VK_NLM_RUN;
-        const int rows = 2 * (height - SG_VK_NLM_RUN) + SG_VK_NLM_ROWS + SG_VK_NLM_BAND - 1;
-        const int floats = channels * rows * stride + (shuffles ? 1 : SG_VK_NLM_EXCHANGE * threads);
-        if (floats * (int)sizeof(float) > traits->shared_bytes)
+        const int room = MIN(traits->shared_bytes, NLM_MOST_BYTES) / (int)sizeof(float) -
+                         (shuffles ? 1 : SG_VK_NLM_EXCHANGE * threads);
+        const int own_rows = 2 * (height - SG_VK_NLM_RUN) + SG_VK_NLM_ROWS;
+        const int rows = MIN(room / (channels * stride), own_rows + 2 * SG_NLM_MAX_RADIUS);
+        if (rows < own_rows + NLM_LEAST_BAND - 1)
             continue;
 
         SgVulkanLaunch launch =
@@ -108,6 +136,16 @@ static SgVulkanLaunch launch_nlm(const SgCommand *command, const SgVulkanTraits 
         add_variant(&launch, "colors", channels);
         return launch;
     }
+}
+
+static SgVulkanLaunch launch_rim(const SgCommand *command)
+{
+    const SgNlmArgs *args = &command->nlm_rim.nlm;
+    const SgRect lines = {0, 0, MAX(command->domain.width, command->domain.height),
+                          SG_VK_RIM_LINES};
+
+    return cover(SG_STAGE_NLM_RIM, RIM_THREADS, lines, 1, 1,
+                 3 * SG_PATCH_AREA * args->noisy.channels * offsets_within(args->radius));
 }
 
 static SgVulkanLaunch launch_match(const SgCommand *command)
@@ -173,8 +211,7 @@ SgVulkanLaunch sg_vulkan_launch_for(const SgCommand *command, const SgVulkanTrai
     case SG_STAGE_NLM:
         return launch_nlm(command, traits);
     case SG_STAGE_NLM_RIM:
-        launch.row_work *= offsets_within(command->nlm_rim.nlm.radius);
-        break;
+        return launch_rim(command);
     case SG_STAGE_RAMP:
         return cover_elements(SG_STAGE_RAMP, command->domain, 4 * command->ramp.input.rect.width);
     case SG_STAGE_SWEEP:

@@ -4,7 +4,7 @@
 #include "vulkan/shaders.h"
 #include "vulkan/traits.h"
 
-#define SG_VULKAN_CONSTANTS 6
+#define SG_VULKAN_CONSTANTS 10
 
 /* All that makes one pipeline differ from another. */
 typedef struct {
@@ -23,5 +23,3 @@ typedef struct {
 } SgVulkanLaunch;
 
 SgVulkanLaunch sg_vulkan_launch_for(const SgCommand *command, const SgVulkanTraits *traits);
-
-int sg_vulkan_matrix_threads(const SgVulkanTraits *traits);

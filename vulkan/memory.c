@@ -1,6 +1,7 @@
 #include "vulkan/memory.h"
 
 #include "stages/program.h"
+#include "vulkan/blocks.h"
 
 #define MOST_BYTES ((gsize)768 << 20) /* larger tiles gain nothing */
 /* What integrated graphics count as having. The host's memory, which they name, is not all theirs.
@@ -122,8 +123,8 @@ void sg_vulkan_memory_clear(SgVulkanMemory *memory)
 uint8_t *sg_vulkan_memory_reserve(SgVulkanMemory *memory, gsize shared_bytes, gsize total_bytes,
                                   GError **error)
 {
-    if (!grow_buffer(memory, &memory->own, total_bytes, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | COPIED,
-                     own_flags(memory), error))
+    if (!grow_buffer(memory, &memory->own, total_bytes + SG_VK_SLACK_BYTES,
+                     VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | COPIED, own_flags(memory), error))
         return NULL;
     if (memory->is_shared)
         return memory->own.mapped;

@@ -52,13 +52,13 @@ static gboolean grow_clock(SgVulkanSlot *slot, GError **error)
                                         .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                         .queryCount = 2 * slot->dispatches->len};
 
-    if (info.queryCount <= slot->clock_readings)
+    if (info.queryCount <= slot->clock_size)
         return TRUE;
     vulkan->vkDestroyQueryPool(vulkan->device, slot->clock, NULL);
-    slot->clock_readings = 0;
+    slot->clock_size = 0;
     if (!SG_VULKAN_MAKE(vkCreateQueryPool, &info, &slot->clock))
         return FALSE;
-    slot->clock_readings = info.queryCount;
+    slot->clock_size = info.queryCount;
     return TRUE;
 }
 
@@ -122,7 +122,7 @@ static void add_upload(const SgVulkanSlot *slot, VkCommandBuffer buffer, const S
     memory->vulkan->vkCmdUpdateBuffer(buffer, memory->commands.handle, 0, count * COMMAND_BYTES,
                                       commands);
     if (first == 0) {
-        memory->vulkan->vkCmdResetQueryPool(buffer, slot->clock, 0, slot->clock_readings);
+        memory->vulkan->vkCmdResetQueryPool(buffer, slot->clock, 0, slot->clock_size);
         add_copy(memory, buffer, &memory->staging, &memory->own, program->upload);
     }
     add_barrier(memory->vulkan, buffer, SHADERS | COPIES, SHADERS);
@@ -136,7 +136,7 @@ static void add_download(const SgVulkanMemory *memory, VkCommandBuffer buffer, S
     add_barrier(memory->vulkan, buffer, SHADERS | COPIES, VK_PIPELINE_STAGE_HOST_BIT);
 }
 
-static void add_dispatch(const SgVulkanSlot *slot, VkCommandBuffer buffer, const SgProgram *program,
+static void add_dispatch(SgVulkanSlot *slot, VkCommandBuffer buffer, const SgProgram *program,
                          guint index)
 {
     const SgVulkan *vulkan = slot->memory->vulkan;
@@ -154,9 +154,10 @@ static void add_dispatch(const SgVulkanSlot *slot, VkCommandBuffer buffer, const
                                     &pipelines->set, 1, &offset);
     vulkan->vkCmdPushConstants(buffer, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                sizeof dispatch->first_row, &dispatch->first_row);
-    vulkan->vkCmdWriteTimestamp(buffer, SHADERS, slot->clock, 2 * index);
+    if (dispatch->starts_submission)
+        vulkan->vkCmdWriteTimestamp(buffer, SHADERS, slot->clock, slot->readings++);
     vulkan->vkCmdDispatch(buffer, grid[0], dispatch->rows, grid[2]);
-    vulkan->vkCmdWriteTimestamp(buffer, SHADERS, slot->clock, 2 * index + 1);
+    vulkan->vkCmdWriteTimestamp(buffer, SHADERS, slot->clock, slot->readings++);
 }
 
 gboolean sg_vulkan_slot_submit(SgVulkanSlot *slot, const SgProgram *program, GError **error)
@@ -172,6 +173,7 @@ gboolean sg_vulkan_slot_submit(SgVulkanSlot *slot, const SgProgram *program, GEr
 
     const SgVulkanDispatch *dispatches = &g_array_index(slot->dispatches, SgVulkanDispatch, 0);
     const guint count = slot->dispatches->len;
+    slot->readings = 0;
     for (guint next = 0, submitted = 0; next < count; submitted++) {
         VkCommandBuffer buffer = begin_buffer(slot, submitted, error);
         const VkSubmitInfo info = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
@@ -196,18 +198,21 @@ gboolean sg_vulkan_slot_finish(SgVulkanSlot *slot, double *seconds, GError **err
     const SgVulkan *vulkan = slot->memory->vulkan;
     const double tick_seconds = 1e-9 * slot->memory->card->properties.limits.timestampPeriod;
     const uint64_t mask = slot->memory->traits->clock_mask;
-    const gsize count = slot->dispatches->len;
-    g_autofree uint64_t *ticks = g_new(uint64_t, 2 * count);
+    const gsize count = slot->readings;
+    g_autofree uint64_t *ticks = g_new(uint64_t, count);
 
     if (!SG_VULKAN_TRY(vkWaitForFences, vulkan->device, 1, &slot->fence, VK_TRUE, G_MAXUINT64) ||
-        !SG_VULKAN_TRY(vkGetQueryPoolResults, vulkan->device, slot->clock, 0, 2 * count,
-                       2 * count * sizeof *ticks, ticks, sizeof *ticks,
+        !SG_VULKAN_TRY(vkGetQueryPoolResults, vulkan->device, slot->clock, 0, count,
+                       count * sizeof *ticks, ticks, sizeof *ticks,
                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
         return FALSE;
-    for (gsize i = 0; i < count; i++)
-        g_array_index(slot->dispatches, SgVulkanDispatch, i).seconds =
-            tick_seconds * (double)((ticks[2 * i + 1] - ticks[2 * i]) & mask);
-    *seconds += tick_seconds * (double)((ticks[2 * count - 1] - ticks[0]) & mask);
+    for (guint i = 0, end = 0; i < slot->dispatches->len; i++, end++) {
+        SgVulkanDispatch *dispatch = &g_array_index(slot->dispatches, SgVulkanDispatch, i);
+
+        end += dispatch->starts_submission;
+        dispatch->seconds = tick_seconds * (double)((ticks[end] - ticks[end - 1]) & mask);
+    }
+    *seconds += tick_seconds * (double)((ticks[count - 1] - ticks[0]) & mask);
     sg_vulkan_learn_pace(slot->dispatches);
     return TRUE;
 }

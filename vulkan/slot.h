@@ -10,8 +10,8 @@ typedef struct {
     const SgVulkanMemory *memory;
     VkCommandPool pool;
     VkFence fence;
-    VkQueryPool clock; /* two readings for each dispatch */
-    guint clock_readings;
+    VkQueryPool clock; /* read at each submission's start, and after each dispatch */
+    guint clock_size, readings;
     GArray *buffers;    /* VkCommandBuffer, one for each submission */
     GArray *dispatches; /* SgVulkanDispatch */
 } SgVulkanSlot;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "vulkan/launch.h"
+#include "stages/stages.h"
 
 #define MAX_QUEUE_FAMILIES 16
 #define MAX_MATRIX_SHAPES 64
@@ -53,17 +53,28 @@ static gboolean find_extensions(const SgVulkan *vulkan, const SgVulkanCard *card
     return TRUE;
 }
 
-static gboolean suits_shader(const VkCooperativeMatrixPropertiesKHR *shape)
+static gboolean sums_halves(const VkCooperativeMatrixPropertiesKHR *shape, VkComponentTypeKHR type)
+{
+    return shape->scope == VK_SCOPE_SUBGROUP_KHR && !shape->saturatingAccumulation &&
+           shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == shape->AType &&
+           shape->CType == type && shape->ResultType == type;
+}
+
+/* The shader sums in single precision, and converts to sums of that size in half precision. */
+static gboolean suits_shader(const VkCooperativeMatrixPropertiesKHR *shape,
+                             const VkCooperativeMatrixPropertiesKHR *all, uint32_t count)
 {
     const uint32_t sides[] = {shape->MSize, shape->NSize, shape->KSize};
+    gboolean converts = FALSE;
 
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
         if (sides[i] != SG_BLOCK && sides[i] != SG_BLOCK / 2)
             return FALSE;
     }
-    return shape->scope == VK_SCOPE_SUBGROUP_KHR && !shape->saturatingAccumulation &&
-           shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == shape->AType &&
-           shape->CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shape->ResultType == shape->CType;
+    for (uint32_t i = 0; i < count; i++)
+        converts |= sums_halves(&all[i], VK_COMPONENT_TYPE_FLOAT16_KHR) &&
+                    all[i].MSize == shape->MSize && all[i].NSize == shape->NSize;
+    return converts && sums_halves(shape, VK_COMPONENT_TYPE_FLOAT32_KHR);
 }
 
 /* Takes the largest shape. */
@@ -80,16 +91,12 @@ static gboolean find_matrix(const SgVulkan *vulkan, const SgVulkanCard *card,
                        shapes))
         return FALSE;
     for (const VkCooperativeMatrixPropertiesKHR *shape = shapes; shape < shapes + count; shape++) {
-        SgVulkanTraits trial = *traits;
-
-        trial.matrix.m = (int)shape->MSize;
-        trial.matrix.n = (int)shape->NSize;
-        trial.matrix.k = (int)shape->KSize;
-        if (suits_shader(shape) && shape->MSize * shape->NSize * shape->KSize > largest &&
-            sg_vulkan_matrix_threads(&trial) <=
-                (int)card->properties.limits.maxComputeWorkGroupSize[0]) {
+        if (suits_shader(shape, shapes, count) &&
+            shape->MSize * shape->NSize * shape->KSize > largest) {
             largest = shape->MSize * shape->NSize * shape->KSize;
-            *traits = trial;
+            traits->matrix.m = (int)shape->MSize;
+            traits->matrix.n = (int)shape->NSize;
+            traits->matrix.k = (int)shape->KSize;
         }
     }
     return TRUE;
@@ -117,7 +124,7 @@ static gboolean find_queue(const SgVulkan *vulkan, const SgVulkanCard *card, SgV
 
 /* Returns whether the card has the properties that the shaders need. */
 static gboolean read_properties(const SgVulkan *vulkan, const SgVulkanCard *card,
-                                SgVulkanTraits *traits, VkDriverId *driver)
+                                SgVulkanTraits *traits, gboolean *may_use_matrices)
 {
     const VkPhysicalDeviceLimits *limits = &card->properties.limits;
     VkPhysicalDeviceVulkan13Properties three = {
@@ -130,7 +137,6 @@ static gboolean read_properties(const SgVulkan *vulkan, const SgVulkanCard *card
                                        .pNext = &one};
 
     vulkan->vkGetPhysicalDeviceProperties2(card->handle, &all);
-    *driver = two.driverID;
 
     g_autofree char *version = g_strconcat(two.driverName, " ", two.driverInfo, NULL);
     traits->driver = g_utf8_make_valid(version, -1);
@@ -140,6 +146,14 @@ static gboolean read_properties(const SgVulkan *vulkan, const SgVulkanCard *card
     /* The smallest leaves a thread the most registers. */
     if (!traits->must_ask_for_it || three.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)
         traits->subgroup_size = (int)three.minSubgroupSize;
+    /* The variable lets tests, benchmarks and owners run what other cards run. */
+    if (g_getenv("STILLGRAIN_PLAIN_KERNELS"))
+        traits->subgroup_size = 0;
+    *may_use_matrices =
+        traits->subgroup_size > 0 && two.shaderRoundingModeRTEFloat16 &&
+        trusts_matrices(two.driverID, card->properties.deviceID, traits->subgroup_size);
+    /* RADV would run out of registers, and lavapipe would compile for minutes. */
+    traits->matrix.has_room = two.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     return two.shaderSignedZeroInfNanPreserveFloat32 &&
            one.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT &&
            MIN(limits->maxComputeWorkGroupInvocations, limits->maxComputeWorkGroupSize[0]) >=
@@ -209,12 +223,12 @@ static gboolean refuse(const SgVulkanCard *card, GError **error)
 gboolean sg_vulkan_start_card(SgVulkan *vulkan, const SgVulkanCard *card, SgVulkanTraits *traits,
                               GError **error)
 {
-    gboolean has_matrices = FALSE;
-    VkDriverId driver = VK_DRIVER_ID_MAX_ENUM;
+    gboolean may_use_matrices = FALSE, has_matrices = FALSE;
     Features has;
 
     if (card->properties.apiVersion < VK_API_VERSION_1_3 ||
-        !read_properties(vulkan, card, traits, &driver) || !find_queue(vulkan, card, traits))
+        !read_properties(vulkan, card, traits, &may_use_matrices) ||
+        !find_queue(vulkan, card, traits))
         return refuse(card, error);
     if (!find_extensions(vulkan, card, &traits->has_budget, &has_matrices, error))
         return FALSE;
@@ -222,14 +236,8 @@ gboolean sg_vulkan_start_card(SgVulkan *vulkan, const SgVulkanCard *card, SgVulk
     vulkan->vkGetPhysicalDeviceFeatures2(card->handle, &has.all);
     if (!has.one.storageBuffer16BitAccess || !has.two.storageBuffer8BitAccess)
         return refuse(card, error);
-
-    /* The variable lets tests, benchmarks and owners run what other cards run. */
-    if (g_getenv("STILLGRAIN_PLAIN_KERNELS"))
-        traits->subgroup_size = 0;
-    if (traits->subgroup_size > 0 && has_matrices && has.matrices.cooperativeMatrix &&
-        has.two.shaderFloat16 &&
-        trusts_matrices(driver, card->properties.deviceID, traits->subgroup_size) &&
-        !find_matrix(vulkan, card, traits, error))
+    if (may_use_matrices && has_matrices && has.matrices.cooperativeMatrix &&
+        has.two.shaderFloat16 && !find_matrix(vulkan, card, traits, error))
         return FALSE;
     return make_device(vulkan, card, traits, error);
 }

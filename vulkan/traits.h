@@ -8,7 +8,8 @@ typedef struct {
     gboolean must_ask_for_it; /* the card has several */
     int shared_bytes;
     struct {
-        int m, n, k; /* 0 where none are used */
+        int m, n, k;       /* 0 where none are used */
+        gboolean has_room; /* in its registers, for the tallest tiles and an unrolled loop */
     } matrix;
     gboolean has_budget; /* the driver tells how much memory is free */
     gsize largest_buffer;

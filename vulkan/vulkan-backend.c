@@ -4,10 +4,9 @@
 #include "base/i18n.h"
 #include "vulkan/slot.h"
 
+/* A tile is also the step of the progress bar, and of canceling. */
 #define SEPARATE_TILE_PX 2048
-#define INTEGRATED_TILE_PX                                                                         \
-    1024 /* a tile is also the step of the progress bar, and of canceling                          \
-          */
+#define INTEGRATED_TILE_PX 1024
 
 typedef struct {
     SgBackend backend;

@@ -11,7 +11,8 @@ layout(constant_id = 2) const int WIENER = 0;
 
 const int TEAM = SG_PATCH_AREA, TEAMS = SG_VK_FILTER_PATCHES / GROUP;
 const int TURNS = GROUP / SG_PATCH; /* patches whose column or row a thread takes */
-const int PAIRS = GROUP * GROUP / 2, PATCH_STRIDE = SG_PATCH_AREA + SG_PATCH;
+const int PAIRS = GROUP * GROUP / 2;
+const int ROW_STRIDE = SG_PATCH + 1, PATCH_STRIDE = SG_PATCH * ROW_STRIDE;
 
 shared int sums[SG_MAX_REACH * SG_MAX_REACH];
 shared float stacks[SG_VK_FILTER_PATCHES * PATCH_STRIDE];
@@ -22,12 +23,12 @@ SgFilterArgs args;
 SgRect reach;
 int channel, team, member, lane;
 ivec2 corners[TURNS];
-float spectrum[GROUP], losses[GROUP];
+float spectrum[GROUP], losses[GROUP], columns[TURNS][SG_PATCH];
 
-/* The padding and the exclusive or keep all three ways through a stack free of bank conflicts. */
+/* With the padding, neither the columns nor the rows of four patches share a bank. */
 int place(int g, int row, int column)
 {
-    return (team * GROUP + g) * PATCH_STRIDE + row * SG_PATCH + (column ^ row);
+    return (team * GROUP + g) * PATCH_STRIDE + row * ROW_STRIDE + column;
 }
 
 int own_patch(int turn)
@@ -76,13 +77,30 @@ void transform_rows(bool is_inverse)
     }
 }
 
-void find_spectrum(SgPlanes planes)
+/* Only at the planes' edges does it pay for mirroring. */
+void read_columns(SgPlanes planes)
+{
+    const bool mirrors = sg_rect_intersect(reach, planes.rect) != reach;
+
+    [[unroll]] for (int turn = 0; turn < TURNS; turn++) {
+        const ivec2 top = corners[turn] + ivec2(lane, 0);
+
+        if (mirrors) {
+            [[unroll]] for (int y = 0; y < SG_PATCH; y++)
+                columns[turn][y] = sg_read(planes, channel, top.x, top.y + y);
+        } else {
+            const uint first = sg_at(planes, channel, top.x, top.y) >> 2;
+            [[unroll]] for (int y = 0; y < SG_PATCH; y++)
+                columns[turn][y] = uintBitsToFloat(constant_words[first + y * planes.stride]);
+        }
+    }
+}
+
+void find_spectrum()
 {
     [[unroll]] for (int turn = 0; turn < TURNS; turn++) {
-        float v[SG_PATCH];
+        float v[SG_PATCH] = columns[turn];
 
-        [[unroll]] for (int y = 0; y < SG_PATCH; y++)
-            v[y] = sg_read(planes, channel, corners[turn].x + lane, corners[turn].y + y);
         sg_transform(sg_pass_basis(WIENER), v);
         [[unroll]] for (int y = 0; y < SG_PATCH; y++)
             stacks[place(own_patch(turn), y, lane)] = v[y];
@@ -103,7 +121,7 @@ void list_pairs(uint group)
         const int first = (pair & low_bits) | (pair & ~low_bits) << 1;
         const ivec2 apart = read_match(group, first) - read_match(group, first ^ mask);
 
-        pairs[team * PAIRS + n] = 4 * sg_covariance_index(apart.x, apart.y);
+        pairs[team * PAIRS + n] = sg_covariance_index(apart.x, apart.y);
     }
 }
 
@@ -111,15 +129,16 @@ void list_pairs(uint group)
  * the covariances by that and transforming gives every function's variance, times GROUP / 2. */
 void find_losses(float threshold)
 {
-    const uint covariances = sg_covariances(args, channel) + 4 * member;
-    const float alone = constant_float(covariances) * (GROUP / 2);
+    const uint first = (sg_covariances(args, channel) >> 2) + member;
+    const float alone = uintBitsToFloat(constant_words[first]) * (GROUP / 2);
     float variances[GROUP], total = 0;
 
     [[unroll]] for (int mask = 0; mask < GROUP; mask++)
         variances[mask] = mask == 0 ? alone : 0;
-    for (int first = team * PAIRS; first < (team + 1) * PAIRS; first += GROUP) {
-        [[unroll]] for (int mask = 1; mask < GROUP; mask++)
-            variances[mask] += constant_float(covariances + pairs[first + mask]);
+    [[unroll]] for (int n = 0; n < PAIRS; n++) {
+        const uint index = first + pairs[team * PAIRS + n];
+        if (n % GROUP != 0)
+            variances[n % GROUP] += uintBitsToFloat(constant_words[index]);
     }
     walsh(variances);
     [[unroll]] for (int g = 0; g < GROUP; g++) {
@@ -187,12 +206,14 @@ void filter_group(int i, int j, bool is_wanted)
 
     [[unroll]] for (int turn = 0; turn < TURNS; turn++)
         corners[turn] = ivec2(i, j) * args.grid.step + read_match(group, own_patch(turn));
+    read_columns(WIENER != 0 ? args.pilot : args.noisy);
     list_pairs(group);
-    find_spectrum(WIENER != 0 ? args.pilot : args.noisy);
+    find_spectrum();
     find_losses(args.variance_factor * deviation * deviation);
     if (WIENER != 0) {
+        read_columns(args.noisy);
         barrier();
-        find_spectrum(args.noisy);
+        find_spectrum();
     }
 
     const float kept_variance = remove_losses();
@@ -223,9 +244,9 @@ void main()
     args = get_filter();
     reach = sg_patch_reach(args.grid, part);
     channel = int(gl_WorkGroupID.z);
-    team = thread / TEAM;
-    member = thread % TEAM;
-    lane = thread % SG_PATCH;
+    team = int(gl_LocalInvocationIndex / TEAM);
+    member = int(gl_LocalInvocationIndex % TEAM);
+    lane = int(gl_LocalInvocationIndex % SG_PATCH);
     for (int n = thread; n < reach.height * SG_MAX_REACH; n += THREADS)
         sums[n] = 0;
     for (int row = 0; row < part.height; row++) {

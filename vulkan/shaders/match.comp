@@ -5,7 +5,9 @@
 #include "common.glsl"
 
 layout(constant_id = 1) const int GROUP = 8;
-const int RUN = SG_VK_MATCH_RUN;
+const int RUN = SG_VK_MATCH_RUN, BATCH = 9;
+
+#include "window.glsl"
 
 shared float window[SG_VK_MATCH_WINDOW_FLOATS + SG_MAX_REACH / 4];
 SgRect reach;
@@ -16,6 +18,11 @@ int nearest[GROUP - 1];
 int place(int x, int y)
 {
     return (y - reach.y) * reach.width + (y - reach.y >> 2) + x - reach.x;
+}
+
+void keep_pixel(int channel, int column, int row, float value)
+{
+    window[place(reach.x + column, reach.y + row)] = value;
 }
 
 void measure_run(int left, int top)
@@ -74,10 +81,7 @@ void main()
 
     reach = sg_patch_reach(args.grid, part);
     reach.width += RUN - 1;
-    for (int y = reach.y + thread / 32; y < sg_rect_bottom(reach); y += THREADS / 32) {
-        for (int x = reach.x + thread % 32; x < sg_rect_right(reach); x += 32)
-            window[place(x, y)] = sg_read(args.guide, 0, x, y);
-    }
+    fetch_window(args.guide, 0, reach);
     barrier();
 
     const int i = part.x + thread / 64 * 8 + thread % 8, j = part.y + thread / 8 % 8;

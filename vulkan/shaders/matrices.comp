@@ -1,163 +1,253 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 /* Convolutions in half precision with single-precision sums, on cooperative matrices of M cells, K
- * inputs and N outputs. A work group steps through the input a block at a time, and reads the next
- * block's cells and weights into registers while it multiplies. */
+ * inputs and N outputs. A work group reads the next slice's cells and weights into registers while
+ * it multiplies. Each subgroup computes RUN rows of OWN matrices.
+ *
+ * The indices of `sums` must be plain arithmetic on unrolled counters. With min() in one, NVIDIA's
+ * compiler kept them in memory, which took eight times as long. */
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_basic : require
 #include "convolve.glsl"
 
+/* RoundingModeRTE for 16 bits, or a card may cut bits off. */
+spirv_execution_mode(capabilities = [4467], 4462, 16);
+
 layout(constant_id = 2) const int BLOCKS = 1;
 layout(constant_id = 3) const int M = 16;
 layout(constant_id = 4) const int N = 16;
 layout(constant_id = 5) const int K = 16;
+layout(constant_id = 6) const int LANES = 1;
+layout(constant_id = 7) const int RUN = 1;
+layout(constant_id = 8) const int OWN = 1;
+layout(constant_id = 9) const int UNROLLS = 0;
 
 #define Cells coopmat<float16_t, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
 #define Weights coopmat<float16_t, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
 #define Sums coopmat<float, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
+#define Results coopmat<float16_t, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>
 
-const int WIDTH = SG_VK_MATRIX_WIDTH, HEIGHT = SG_VK_MATRIX_HEIGHT, RUN = SG_VK_MATRIX_RUN;
-const int COLUMNS = WIDTH + SIDE - 1, ROWS = HEIGHT + SIDE - 1, SQUARES = SIDE * SIDE * BLOCKS;
+const int SUBGROUPS = THREADS / LANES, ACROSS = BLOCKS * SG_BLOCK / (OWN * N);
+const int HEIGHT = SUBGROUPS / ACROSS * RUN, COLUMNS = M + SIDE - 1, ROWS = HEIGHT + SIDE - 1;
+const int TAPS = SIDE * SIDE, STEPS = SIDE * SG_BLOCK / K;
 
 /* Shared memory holds pieces of 16 bytes: the cells by column, and the weights by output channel.
  * The rows of every matrix then lie an odd number of pieces apart, and so in different banks. */
-const int CELL_STRIDE = 2 * ROWS + 1, WEIGHT_STRIDE = 2 * SQUARES + 1, SUM_STRIDE = 5;
-const int WEIGHTS = COLUMNS * CELL_STRIDE, OPERANDS = WEIGHTS + SG_BLOCK * WEIGHT_STRIDE;
-const int RESULTS = WIDTH * HEIGHT * SUM_STRIDE;
-const int CELL_PIECES = 2 * COLUMNS * ROWS, WEIGHT_PIECES = 2 * SG_BLOCK * SQUARES;
-const int OWN_CELLS = (CELL_PIECES + THREADS - 1) / THREADS;
-const int OWN_WEIGHTS = (WEIGHT_PIECES + THREADS - 1) / THREADS;
+const int CELL_STRIDE = 2 * ROWS + 1, WEIGHT_STRIDE = 2 * TAPS + 1, RESULT_STRIDE = OWN * N / 8 | 1;
+const int WEIGHTS = COLUMNS * CELL_STRIDE, OPERANDS = WEIGHTS + BLOCKS * SG_BLOCK * WEIGHT_STRIDE;
+const int RESULTS = SUBGROUPS * M * RESULT_STRIDE;
+
+/* A thread copies the same piece of several rows, and of several taps. */
+const int ROW_PIECES = 2 * COLUMNS, TAP_PIECES = 2 * SG_BLOCK * BLOCKS;
+const int ROWS_AT_ONCE = THREADS > ROW_PIECES ? THREADS / ROW_PIECES : 1;
+const int TAPS_AT_ONCE = THREADS > TAP_PIECES ? THREADS / TAP_PIECES : 1;
+const int OWN_ROWS = (ROWS + ROWS_AT_ONCE - 1) / ROWS_AT_ONCE;
+const int OWN_TAPS = (TAPS + TAPS_AT_ONCE - 1) / TAPS_AT_ONCE;
 
 shared uvec4 pieces[OPERANDS > RESULTS ? OPERANDS : RESULTS];
-uvec4 next_cells[OWN_CELLS], next_weights[OWN_WEIGHTS];
-Sums sums[RUN * BLOCKS];
-int thread, own_row, own_column, own_output;
+shared float factors[HEIGHT * M];
+uvec4 next_cells[OWN_ROWS], next_weights[OWN_TAPS];
+Sums sums[RUN * OWN];
+int first_row_copied, cell_piece, first_tap_copied, weight_piece;
+int own_row, own_output;
+ivec2 last_cell;
 
-/* A thread that has no piece left repeats the last. */
-void fetch(int turn)
+void fetch(int slice)
 {
-    const int block = turn >> 2 * is_down;
+    const uint own_weights =
+        (find_square(weight_piece >> 5, 0, 0) - find_square(0, 0, 0) >> 4) + (weight_piece & 31);
 
-    [[unroll]] for (int k = 0; k < OWN_CELLS; k++) {
-        const int n = min(k * THREADS + thread, CELL_PIECES - 1), cell = n >> 1;
-        next_cells[k] = read_cell(block, turn, cell % COLUMNS, cell / COLUMNS, n & 1);
+    [[unroll]] for (int k = 0; k < OWN_ROWS; k++) {
+        const int row = first_row_copied + k * ROWS_AT_ONCE;
+        next_cells[k] = read_cell(slice, cell_piece >> 1, row, cell_piece & 1, row < ROWS);
     }
-    [[unroll]] for (int k = 0; k < OWN_WEIGHTS; k++) {
-        const int n = min(k * THREADS + thread, WEIGHT_PIECES - 1), square = n / (2 * SG_BLOCK);
-        const uint from = find_square(first_block + square % BLOCKS, block, turn, square / BLOCKS);
-        next_weights[k] = constant_uvec4(from + 16 * (n % (2 * SG_BLOCK)));
+    [[unroll]] for (int k = 0; k < OWN_TAPS; k++) {
+        const int tap = min(first_tap_copied + k * TAPS_AT_ONCE, TAPS - 1);
+        next_weights[k] = constant_vectors[(find_square(0, slice, tap) >> 4) + own_weights];
     }
 }
 
-void share()
+void share(int slice)
 {
-    [[unroll]] for (int k = 0; k < OWN_CELLS; k++) {
-        const int n = k * THREADS + thread, cell = n >> 1;
-        if (n < CELL_PIECES)
-            pieces[cell % COLUMNS * CELL_STRIDE + cell / COLUMNS * 2 + (n & 1)] = next_cells[k];
+    const int cells = (cell_piece >> 1) * CELL_STRIDE + (cell_piece & 1);
+    const int taps = WEIGHTS + (weight_piece >> 1) * WEIGHT_STRIDE + (weight_piece & 1);
+    const bool has_rows = gl_LocalInvocationIndex < ROWS_AT_ONCE * ROW_PIECES;
+    const bool has_taps =
+        THREADS % TAP_PIECES == 0 || gl_LocalInvocationIndex < TAPS_AT_ONCE * TAP_PIECES;
+
+    [[unroll]] for (int k = 0; k < OWN_ROWS; k++) {
+        const int row = first_row_copied + k * ROWS_AT_ONCE;
+        const bool is_inside = has_cell(slice, cell_piece >> 1, row);
+        if (has_rows && ((k + 1) * ROWS_AT_ONCE <= ROWS || row < ROWS))
+            pieces[cells + 2 * row] = is_inside ? next_cells[k] : uvec4(0);
     }
-    [[unroll]] for (int k = 0; k < OWN_WEIGHTS; k++) {
-        const int n = k * THREADS + thread, square = n / (2 * SG_BLOCK);
-        if (n < WEIGHT_PIECES)
-            pieces[WEIGHTS + (n >> 1) % SG_BLOCK * WEIGHT_STRIDE + 2 * square + (n & 1)] =
-                next_weights[k];
+    [[unroll]] for (int k = 0; k < OWN_TAPS; k++) {
+        const int tap = first_tap_copied + k * TAPS_AT_ONCE;
+        if (has_taps && tap < TAPS)
+            pieces[taps + 2 * tap] = next_weights[k];
     }
 }
 
 /* One column of taps. Each row of cells serves the taps above one another. */
-void multiply(int dx, int piece)
+void multiply(int step)
 {
-    Cells rows[RUN + SIDE - 1];
+    const int piece = step % (SG_BLOCK / K), dx = step / (SG_BLOCK / K);
+    Weights weights[SIDE * OWN];
 
-    [[unroll]] for (int r = 0; r < RUN + SIDE - 1; r++)
-        coopMatLoad(rows[r], pieces, (own_column + dx) * CELL_STRIDE + 2 * (own_row + r) + piece,
-                    CELL_STRIDE, gl_CooperativeMatrixLayoutRowMajor);
-    [[unroll]] for (int n = 0; n < SIDE * BLOCKS; n++) {
-        const int dy = n / BLOCKS, b = n % BLOCKS, square = (dy * SIDE + dx) * BLOCKS + b;
-        Weights weights;
-
-        coopMatLoad(weights, pieces, WEIGHTS + own_output * WEIGHT_STRIDE + 2 * square + piece,
+    [[unroll]] for (int n = 0; n < SIDE * OWN; n++) {
+        const int channel = own_output + n % OWN * N, tap = n / OWN * SIDE + dx;
+        coopMatLoad(weights[n], pieces, WEIGHTS + channel * WEIGHT_STRIDE + 2 * tap + piece,
                     WEIGHT_STRIDE, gl_CooperativeMatrixLayoutColumnMajor);
+    }
+    [[unroll]] for (int r = 0; r < RUN + SIDE - 1; r++) {
+        Cells cells;
+
+        coopMatLoad(cells, pieces, dx * CELL_STRIDE + 2 * (own_row + r) + piece, CELL_STRIDE,
+                    gl_CooperativeMatrixLayoutRowMajor);
+        [[unroll]] for (int n = 0; n < SIDE * OWN; n++) {
+            const int row = r - n / OWN, index = row * OWN + n % OWN;
+            if (row >= 0 && row < RUN)
+                sums[index] = coopMatMulAdd(cells, weights[n], sums[index]);
+        }
+    }
+}
+
+/* For the channels of this subgroup's nth matrix, and the cell that this place gives. */
+uint find_outputs(SgTensor tensor, ivec2 place, int n)
+{
+    const ivec2 cell = output_cell(place);
+    const int channel = own_output + n * N;
+
+    return sg_tensor_at(tensor, first_block + (channel >> 4), cell.x, cell.y) + 2 * (channel & 8);
+}
+
+/* The sums start as the biases and the addend. A matrix may stick out to the right of that, and so
+ * into SG_VK_SLACK_BYTES. */
+void start_sums()
+{
+    [[unroll]] for (int n = 0; n < OWN; n++) {
+        const int channel = first_block * SG_BLOCK + own_output + n * N;
+        Sums biases = Sums(0.0);
+
+        if (args.biases != 0)
+            coopMatLoad(biases, constant_vectors, (args.biases >> 4) + (channel >> 2), 0,
+                        gl_CooperativeMatrixLayoutRowMajor);
         [[unroll]] for (int r = 0; r < RUN; r++)
-            sums[b * RUN + r] = coopMatMulAdd(rows[r + dy], weights, sums[b * RUN + r]);
+            sums[r * OWN + n] = biases;
+    }
+    if (args.addend.channels == 0)
+        return;
+    [[unroll]] for (int n = 0; n < RUN * OWN; n++) {
+        const ivec2 place = ivec2(left, min(top + own_row + n / OWN, last_cell.y));
+        Results addend;
+
+        coopMatLoad(addend, constant_vectors, find_outputs(args.addend, place, n % OWN) >> 4,
+                    2 << is_up, gl_CooperativeMatrixLayoutRowMajor);
+        sums[n] = sums[n] + Sums(addend);
     }
 }
 
-/* A compiler may not unroll the caller's loop, and an index that varies would take all sums out of
- * the registers. */
-void share_sums(int block)
+void find_factors()
 {
-    [[unroll]] for (int n = 0; n < RUN * BLOCKS; n++) {
-        const int first = ((own_row + n % RUN) * WIDTH + own_column) * SUM_STRIDE + own_output / 4;
-        if (n / RUN == block)
-            coopMatStore(sums[n], pieces, first, SUM_STRIDE, gl_CooperativeMatrixLayoutRowMajor);
+    [[unroll]] for (int first = 0; first < HEIGHT * M; first += THREADS) {
+        const uint n = first + gl_LocalInvocationIndex;
+        const ivec2 cell = output_cell(min(ivec2(left, top) + ivec2(n % M, n / M), last_cell));
+        const float factor = sg_activation_at(args, cell.x, cell.y).factor;
+
+        if (n < HEIGHT * M)
+            factors[n] = factor;
     }
 }
 
-/* Four channels. They are rounded here, since a card's own conversion may cut bits off. */
-uvec2 finish(uvec4 sum_bits, uvec2 addend, int channel, SgActivation activation)
+void apply_factors()
 {
-    const vec4 added = vec4(unpackHalf2x16(addend.x), unpackHalf2x16(addend.y));
-    const vec4 values = activate(uintBitsToFloat(sum_bits), added, channel, activation);
-    const vec4 rounded = uintBitsToFloat((floatBitsToUint(values) + 0x1000u) & ~0x1fffu);
+    [[unroll]] for (int r = 0; r < RUN; r++) {
+        Sums row;
 
-    return uvec2(packHalf2x16(rounded.xy), packHalf2x16(rounded.zw));
+        coopMatLoad(row, factors, (own_row + r) * M, 0, gl_CooperativeMatrixLayoutColumnMajor);
+        [[unroll]] for (int n = 0; n < OWN; n++)
+            sums[r * OWN + n] = sums[r * OWN + n] * row;
+    }
 }
 
-/* From the sums in shared memory. A thread takes half a cell at a time. */
-void store(int block)
+void wait_for_subgroup()
 {
-    for (int n = thread; n < 2 * WIDTH * HEIGHT; n += THREADS) {
-        const int index = n >> 1, piece = n & 1, channel = block * SG_BLOCK + 8 * piece;
-        const int x = left + index % WIDTH, y = top + index / WIDTH;
-        if (!contains(get_domain(), x, y))
-            continue;
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
+                   gl_SemanticsAcquireRelease);
+}
 
-        const ivec2 cell = output_cell(x, y);
-        const int from = index * SUM_STRIDE + 2 * piece;
-        SgActivation activation = sg_activation_at(args, cell.x, cell.y);
-        uvec4 addend = uvec4(0);
+/* One piece of each matrix in a row, from `start` in shared memory. */
+void store_pieces(int start, int y, uint piece, f16vec2 least, f16vec2 most)
+{
+    const int column = int(piece / (N / 8)), part = int(piece % (N / 8));
+    const ivec2 place = ivec2(left + column, y);
+    uvec4 results[OWN];
 
-        activation.least = max(activation.least, -SG_MAX_HALF);
-        activation.most = min(activation.most, SG_MAX_HALF);
-        if (args.addend.channels != 0)
-            addend = constant_uvec4(sg_tensor_at(args.addend, block, cell.x, cell.y) + 16 * piece);
-        store_uvec4(sg_tensor_at(args.output_, block, cell.x, cell.y) + 16 * piece,
-                    uvec4(finish(pieces[from], addend.xy, channel, activation),
-                          finish(pieces[from + 1], addend.zw, channel + 4, activation)));
+    if (column >= M || any(greaterThan(place, last_cell)))
+        return;
+    [[unroll]] for (int n = 0; n < OWN; n++)
+        results[n] = pieces[start + column * RESULT_STRIDE + n * (N / 8) + part];
+    [[unroll]] for (int n = 0; n < OWN; n++) {
+        [[unroll]] for (int k = 0; k < 4; k++)
+            results[n][k] = packFloat2x16(clamp(unpackFloat2x16(results[n][k]), least, most));
+        store_uvec4(find_outputs(args.output_, place, n) + 16 * part, results[n]);
+    }
+}
+
+/* The results pass through shared memory, since a matrix does not tell which thread has which. */
+void store()
+{
+    const ivec2 corner = output_cell(ivec2(left, top));
+    const SgActivation activation = sg_activation_at(args, corner.x, corner.y);
+    const f16vec2 least = f16vec2(max(activation.least, -SG_MAX_HALF));
+    const f16vec2 most = f16vec2(min(activation.most, SG_MAX_HALF));
+    const int start = int(gl_SubgroupID) * M * RESULT_STRIDE;
+
+    [[unroll]] for (int r = 0; r < RUN; r++) {
+        [[unroll]] for (int n = 0; n < OWN; n++)
+            coopMatStore(Results(sums[r * OWN + n]), pieces, start + n * (N / 8), RESULT_STRIDE,
+                         gl_CooperativeMatrixLayoutRowMajor);
+        wait_for_subgroup();
+        [[unroll]] for (int first = 0; first < M * N / 8; first += LANES)
+            store_pieces(start, top + own_row + r, first + gl_SubgroupInvocationID, least, most);
+        wait_for_subgroup();
     }
 }
 
 void main()
 {
-    const int subgroup = int(gl_SubgroupID), across = WIDTH / M, parts = SG_BLOCK / N;
+    const uint thread = gl_LocalInvocationIndex;
+    int slice = 0;
 
-    thread = int(gl_LocalInvocationIndex);
-    own_output = subgroup % parts * N;
-    own_column = subgroup / parts % across * M;
-    own_row = subgroup / (parts * across) * RUN;
-    find_tile(get_domain(), WIDTH, HEIGHT, BLOCKS, SG_PRECISION_HALF);
-    [[unroll]] for (int n = 0; n < RUN * BLOCKS; n++)
-        sums[n] = Sums(0.0);
-
-    const int turns = args.input_.channels / SG_BLOCK << 2 * is_down;
-    const bool has_cells = contains(get_domain(), left + own_column, top + own_row);
+    own_output = int(gl_SubgroupID % ACROSS) * OWN * N;
+    own_row = int(gl_SubgroupID / ACROSS) * RUN;
+    first_row_copied = int(thread / ROW_PIECES);
+    cell_piece = int(thread % ROW_PIECES);
+    first_tap_copied = TAPS_AT_ONCE == 1 ? 0 : int(thread / TAP_PIECES);
+    weight_piece = int(thread % TAP_PIECES);
+    last_cell = ivec2(sg_rect_right(get_domain()), sg_rect_bottom(get_domain())) - 1;
+    find_tile(get_domain(), M, HEIGHT, BLOCKS, SG_PRECISION_HALF);
     fetch(0);
-    for (int turn = 0; turn < turns; turn++) {
-        share();
+    start_sums();
+    if (args.level_map.channels != 0)
+        find_factors();
+    [[dont_unroll]] do {
+        share(slice++);
         barrier();
-        if (turn + 1 < turns)
-            fetch(turn + 1);
-        [[dont_unroll]] for (int n = 0; n < (has_cells ? SIDE * SG_BLOCK / K : 0); n++)
-            multiply(n % SIDE, n / SIDE);
+        if (slice < count_slices())
+            fetch(slice);
+        if (UNROLLS != 0) {
+            [[unroll]] for (int step = 0; step < STEPS; step++)
+                multiply(step);
+        } else {
+            [[dont_unroll]] for (int step = 0; step < STEPS; step++)
+                multiply(step);
+        }
         barrier();
-    }
-    for (int b = 0; b < BLOCKS; b++) {
-        share_sums(b);
-        barrier();
-        store(first_block + b);
-        barrier();
-    }
+    } while (slice < count_slices());
+    if (args.level_map.channels != 0)
+        apply_factors();
+    store();
 }

@@ -12,6 +12,10 @@ layout(constant_id = 4) const int LANES = 32; /* in a row; the outer ones only s
 
 const int RUN = SG_VK_NLM_RUN, ROWS = SG_VK_NLM_ROWS, WIDTH = LANES - 2 * SG_NLM_MARGIN;
 const int STRIDE = 2 * (LANES + SG_NLM_MAX_RADIUS), PLANE = WINDOW_ROWS * STRIDE;
+/* The vertical offsets whose candidates the window holds. */
+const int BAND = WINDOW_ROWS + 1 - ROWS - 2 * RUN * (THREADS / LANES - 1), BATCH = 12;
+
+#include "window.glsl"
 
 shared float window[CHANNELS * PLANE];
 shared float exchange[SHUFFLES != 0 ? 1 : SG_VK_NLM_EXCHANGE * THREADS];
@@ -92,14 +96,16 @@ void add_offset(int even, int odd, SgNlmOffset offset)
     }
 }
 
-void fetch_band(int left, int top, int width)
+void keep_pixel(int channel, int column, int row, float value)
+{
+    window[channel * PLANE + row * STRIDE + place(column)] = value;
+}
+
+void fetch_band(int left, int top, int width, int offsets)
 {
     barrier();
-    for (int row = thread / LANES; row < CHANNELS * WINDOW_ROWS; row += THREADS / LANES) {
-        for (int x = thread % LANES; x < width; x += LANES)
-            window[row * STRIDE + place(x)] =
-                sg_read(args.noisy, row / WINDOW_ROWS, left + x, top + row % WINDOW_ROWS);
-    }
+    [[dont_unroll]] for (int c = 0; c < CHANNELS; c++)
+        fetch_window(args.noisy, c, SgRect(left, top, width, WINDOW_ROWS - BAND + offsets));
     barrier();
 }
 
@@ -116,7 +122,7 @@ void main()
     const int start = 2 * (top - part.y) * STRIDE + thread % LANES, radius = args.radius;
 
     /* By way of the window, which takes less code than mirroring each pixel. */
-    fetch_band(pixels.x + radius, pixels.y + radius + 1, 2 * LANES);
+    fetch_band(pixels.x + radius, pixels.y + radius + 1, 2 * LANES, 1);
     [[unroll]] for (int y = 0; y < ROWS; y++) {
         [[unroll]] for (int n = 0; n < 2 * CHANNELS; n++)
             own[y][n % 2][n / 2] = argument(args.channel_scale, n / 2) *
@@ -131,11 +137,11 @@ void main()
     }
 
     for (int row = 0; row <= 2 * radius; row++) {
-        const int candidates = start + row % SG_VK_NLM_BAND * STRIDE;
+        const int candidates = start + row % BAND * STRIDE;
 
-        if (row % SG_VK_NLM_BAND == 0)
-            fetch_band(pixels.x, pixels.y + 1 + row, pixels.width);
-        for (int x = 0; x <= 2 * radius; x++)
+        if (row % BAND == 0)
+            fetch_band(pixels.x, pixels.y + 1 + row, pixels.width, min(BAND, 2 * radius + 1 - row));
+        [[dont_unroll]] for (int x = 0; x <= 2 * radius; x++)
             add_offset(candidates + place(x), candidates + place(x + 1),
                        sg_nlm_offset(args, x - radius, row - radius));
     }
