@@ -4,124 +4,24 @@
  * of 9 turns that into 64 times the sum. */
 #pragma once
 
-#include "fallback/integer/multiply.h"
+#include "fallback/integer/winograd-inputs.h"
 
 #define INVERSE_OF_9 0x38e38e39U
-#define MAX_SAFE_SPAN (INT16_MAX / 100) /* of inputs whose transform cannot overflow */
-#define MAX_GAIN 10                     /* of one pass of it */
 #define MAX_GROUP_BLOCKS (SG_TILE_TAPS * SG_MAX_INTEGER_INPUTS / SG_BLOCK * SG_ROWS)
-#define GROUP_WIDTH (SG_ROWS * SG_BAND_HEIGHT) /* the cells of SG_ROWS tiles */
-G_STATIC_ASSERT(SG_BAND_WIDTH % GROUP_WIDTH == 0);
-#define GROUPS (SG_BAND_WIDTH / GROUP_WIDTH)
-
-typedef struct {
-    SgWords vectors[SG_BLOCK / SG_WORD_LANES];
-} WordBlock;
+G_STATIC_ASSERT(SG_BAND_WIDTH % SG_GROUP_WIDTH == 0);
+#define GROUPS (SG_BAND_WIDTH / SG_GROUP_WIDTH)
 
 typedef struct {
     /* By group of tiles, tap, block of inputs, then tile, as they are multiplied. */
-    WordBlock inputs[GROUPS * MAX_GROUP_BLOCKS];
-    WordBlock carries[GROUPS * MAX_GROUP_BLOCKS]; /* what overflowed them, in units of 2^16 */
-    union {
-        SgOperand window[SG_TILE_SIDE * (GROUP_WIDTH + 2) * SG_MAX_INTEGER_INPUTS];
-        SgSumBlock sums[SG_TILE_TAPS][SG_ROWS];
-    };
+    SgWordBlock inputs[GROUPS * MAX_GROUP_BLOCKS];
+    SgWordBlock carries[GROUPS * MAX_GROUP_BLOCKS]; /* what overflowed them, in units of 2^16 */
+    SgSumBlock sums[SG_TILE_TAPS][SG_ROWS];
 } TileScratch;
 G_STATIC_ASSERT(sizeof(TileScratch) <= SG_SCRATCH_BYTES);
 
-/* B^T d */
-SG_INLINE void spread(const SgWords *from, gsize step, SgWords *to, gsize to_step)
-{
-    const SgWords d0 = from[0], d1 = from[step], d2 = from[2 * step], d3 = from[3 * step],
-                  d4 = from[4 * step], d5 = from[5 * step];
-    const SgWords even = d4 - d2, odd = d3 - d1, far_even = d4 - 4 * d2, far_odd = d3 - 4 * d1;
-
-    to[0] = 4 * (d0 - d2) + even;
-    to[to_step] = far_even + far_odd;
-    to[2 * to_step] = far_even - far_odd;
-    to[3 * to_step] = even + 2 * odd;
-    to[4 * to_step] = even - 2 * odd;
-    to[5 * to_step] = d5 - d3 - 4 * odd;
-}
-
-typedef SgWords Columns[SG_TILE_SIDE][GROUP_WIDTH + 2]; /* after the first pass */
-
-/* Whether the second pass cannot overflow. Its last row gets doubled. */
-SG_INLINE gboolean are_safe(Columns columns)
-{
-    SgWords excess = {0};
-
-    for (int y = 0; y < SG_TILE_SIDE; y++) {
-        const uint16_t limit = INT16_MAX / MAX_GAIN / (y == SG_TILE_SIDE - 1 ? 2 : 1);
-        SgWords least = {0}, most = {0};
-
-        for (int x = 0; x < GROUP_WIDTH + 2; x++) {
-            least = sg_lesser(least, columns[y][x]);
-            most = sg_greater(most, columns[y][x]);
-        }
-        excess |= (limit - most) | (limit + least);
-    }
-    uint16_t signs = 0;
-    for (int i = 0; i < SG_WORD_LANES; i++)
-        signs |= excess[i];
-    return signs <= INT16_MAX;
-}
-
-/* For inputs that lie within `span`. Returns FALSE if it may have overflowed. */
-static gboolean transform_inputs(const SgOperand *window, gsize channels, int span,
-                                 WordBlock *group)
-{
-    const gsize cell = channels / SG_WORD_LANES, per_block = SG_BLOCK / SG_WORD_LANES;
-    const gsize tap = cell * SG_ROWS;
-    gboolean is_safe = span <= INT16_MAX / MAX_GAIN;
-
-    for (gsize v = 0; v < cell; v++) {
-        Columns columns;
-
-        for (gsize x = 0; x < GROUP_WIDTH + 2; x++)
-            spread((const SgWords *)window + x * cell + v, (GROUP_WIDTH + 2) * cell,
-                   (SgWords *)columns + x, GROUP_WIDTH + 2);
-        is_safe = is_safe && (span <= MAX_SAFE_SPAN || are_safe(columns));
-        SgWords *to = (SgWords *)&group[v / per_block * SG_ROWS] + v % per_block;
-        for (gsize y = 0; y < SG_TILE_SIDE; y++) {
-            for (gsize tile = 0; tile < SG_ROWS; tile++)
-                spread(&columns[y][tile * SG_BAND_HEIGHT], 1,
-                       to + y * SG_TILE_SIDE * tap + tile * per_block, tap);
-        }
-        for (gsize tile = 0; tile < SG_ROWS; tile++)
-            to[(SG_TILE_TAPS - 1) * tap + tile * per_block] *= 2; /* see pack_winograd() */
-    }
-    return is_safe;
-}
-
-/* The inputs' upper bytes cannot overflow the transform, and give its true result to within 2^15.
- * Returns a bit for each tap that has carries. The window is spoilt. */
-static guint64 find_carries(SgOperand *window, gsize channels, const WordBlock *group,
-                            WordBlock *carries)
-{
-    const gsize count = channels * SG_ROWS;
-    const int16_t *restrict wrapped = (const int16_t *)group;
-    int16_t *restrict rough = (int16_t *)carries;
-    guint64 taps = 0;
-
-    for (gsize i = 0; i < channels * SG_TILE_SIDE * (GROUP_WIDTH + 2); i++)
-        window[i] = (int16_t)(window[i] >> 8);
-    transform_inputs(window, channels, 0, carries);
-    for (int tap = 0; tap < SG_TILE_TAPS; tap++, wrapped += count, rough += count) {
-        uint16_t any = 0;
-
-        for (gsize i = 0; i < count; i++) {
-            rough[i] = (int16_t)((int16_t)(rough[i] - (wrapped[i] >> 8) + 128) >> 8);
-            any |= (uint16_t)rough[i];
-        }
-        taps |= (guint64)(any != 0) << tap;
-    }
-    return taps;
-}
-
 /* Sanitizers would keep the sums out of registers. */
 __attribute__((no_sanitize("address", "undefined"))) G_NO_INLINE static void
-multiply_tap(const WordBlock *group, gsize tap, gsize blocks, const uint8_t *weights,
+multiply_tap(const SgWordBlock *group, gsize tap, gsize blocks, const uint8_t *weights,
              SgSumBlock *sums)
 {
     sg_multiply((const SgOperand *)(group + tap * blocks * SG_ROWS),
@@ -129,7 +29,7 @@ multiply_tap(const WordBlock *group, gsize tap, gsize blocks, const uint8_t *wei
                 weights + tap * blocks * SG_BLOCK / 2 * SG_LINE_BYTES, sums);
 }
 
-static void add_carries(const WordBlock *carries, guint64 taps, gsize blocks,
+static void add_carries(const SgWordBlock *carries, guint64 taps, gsize blocks,
                         const uint8_t *weights, SgSumBlock sums[SG_TILE_TAPS][SG_ROWS])
 {
     for (; taps; taps &= taps - 1) {
@@ -178,7 +78,7 @@ static void transform_outputs(const SgBandArgs *args, const SgSumBlock *sums, Sg
         for (int x = 0; x < cells.width; x += SG_BAND_HEIGHT) {
             SgSumBlock results[SG_BAND_HEIGHT];
 
-            gather(&rows[y][x / SG_BAND_HEIGHT], SG_ROWS, results, 1, INVERSE_OF_9);
+            gather(&rows[y][sg_row_of_tile(x / SG_BAND_HEIGHT)], SG_ROWS, results, 1, INVERSE_OF_9);
             SG_UNROLL
             for (int i = 0; i < SG_BAND_HEIGHT; i++) {
                 if (x + i < cells.width)
@@ -195,22 +95,20 @@ static void convolve_tiles(const SgBandArgs *args, SgRect band)
     const gsize group_size = blocks * SG_TILE_SIDE * SG_TILE_SIDE * SG_ROWS;
     const uint8_t *weights = args->weights;
     TileScratch *scratch = args->scratch;
-    const int groups = sg_divide_up(band.width, GROUP_WIDTH);
+    const int groups = sg_divide_up(band.width, SG_GROUP_WIDTH);
     guint64 carrying_taps[GROUPS] = {0};
 
     for (int g = 0; g < groups; g++) {
-        const SgRect read = {band.x + g * GROUP_WIDTH - 1, band.y - 1, GROUP_WIDTH + 2,
-                             SG_TILE_SIDE};
-        const SgBounds bounds = sg_load_window(args, read, scratch->window);
-        WordBlock *group = scratch->inputs + g * group_size;
+        SgWordBlock *group = scratch->inputs + g * group_size;
+        SgGroupSource source;
 
-        if (!transform_inputs(scratch->window, channels, bounds.most - bounds.least, group))
-            carrying_taps[g] =
-                find_carries(scratch->window, channels, group, scratch->carries + g * group_size);
+        sg_locate_group(args, band.x + g * SG_GROUP_WIDTH - 1, band.y - 1, &source);
+        if (sg_transform_inputs(&source, 0, group))
+            carrying_taps[g] = sg_find_carries(&source, group, scratch->carries + g * group_size);
     }
     for (gsize first = 0; first < args->output.channels; first += SG_BLOCK) {
         for (int g = 0; g < groups; g++) {
-            const SgRect cells = {band.x + g * GROUP_WIDTH, band.y, GROUP_WIDTH, band.height};
+            const SgRect cells = {band.x + g * SG_GROUP_WIDTH, band.y, SG_GROUP_WIDTH, band.height};
 
             for (int tap = 0; tap < SG_TILE_TAPS; tap++) {
                 sg_look_ahead(args->ahead);

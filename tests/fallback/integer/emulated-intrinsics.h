@@ -72,6 +72,27 @@ static inline __m512i scale_words(__m512i words, __m512i factors)
     return own.whole;
 }
 
+/* VPMINSW and VPMAXSW */
+static inline __m512i choose_words(__m512i a, __m512i b, gboolean wants_greater)
+{
+    Register own = {a}, other = {b};
+
+    for (int i = 0; i < 32; i++) {
+        if ((other.words[i] > own.words[i]) == wants_greater)
+            own.words[i] = other.words[i];
+    }
+    return own.whole;
+}
+
+/* VINSERTI64X4 */
+static inline __m512i insert_half(__m512i whole, __m256i half, gsize place)
+{
+    Register own = {whole};
+
+    memcpy(own.words + 16 * place, &half, sizeof half);
+    return own.whole;
+}
+
 /* VPTESTMW */
 static inline uint32_t test_words(__m512i a, __m512i b)
 {
@@ -153,6 +174,7 @@ static inline void multiply_tiles(Tile *sums, const Tile *a, const Tile *b)
 }
 
 #undef _mm256_dpwssd_avx_epi32
+#undef _mm512_inserti64x4
 #undef _tile_zero
 #undef _tile_loadd
 #undef _tile_stream_loadd
@@ -164,6 +186,10 @@ static inline void multiply_tiles(Tile *sums, const Tile *a, const Tile *b)
 #define _mm512_cvtsepi32_epi16 saturate_ints
 #define _mm512_maskz_loadu_epi16 load_some_words
 #define _mm512_mulhrs_epi16 scale_words
+#define _mm512_min_epi16(a, b) choose_words(a, b, FALSE)
+#define _mm512_max_epi16(a, b) choose_words(a, b, TRUE)
+#define _mm512_castsi256_si512(low) ((Register){.half = (low)}.whole)
+#define _mm512_inserti64x4 insert_half
 #define _mm512_test_epi16_mask test_words
 #define _tile_loadconfig configure_tiles
 #define _tile_release release_tiles
