@@ -81,7 +81,7 @@ def shake(size: tuple[int, int], random: np.random.Generator) -> Pixels:
 
 def apply(matrix: Pixels, size: tuple[int, int]) -> tuple[Pixels, Pixels]:
     y, x = np.indices(size[::-1], np.float32)
-    (a, b, c), (d, e, f) = matrix[:2].tolist()
+    a, b, c, d, e, f = map(float, matrix[:2].flat)
     return a * x + b * y + c, d * x + e * y + f
 
 
@@ -113,5 +113,5 @@ def simulate(clean: Pixels, subject: Pixels, noise: Noise, seed: int) -> Burst:
     truth = np.clip(frames[0], 0, 1)
     noisy = np.stack([noise(frame, random) for frame in frames])
     stills = [noisy[0], *(noise(frames[0], random) for _ in range(FRAMES - 1))]
-    ideal = np.mean(stills, axis=0, dtype=np.float32) / 255
+    ideal = np.asarray(np.mean(stills, axis=0) / 255, np.float32)
     return Burst(noisy, truth, ideal, path, seen & ~path)
