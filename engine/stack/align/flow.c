@@ -21,6 +21,8 @@
 #define PRIOR_PRECISION 1.0F
 #define SHARP_CORRELATION 0.5F /* which single photons in the dark do not reach */
 #define SHARP_STRENGTH 12.0F   /* times the noise's */
+#define SAME_SHAPE 0.9F
+#define AS_MUCH 0.7F /* interpolation alone costs the steps up to a quarter */
 #define LEAST_SHARP_PATCHES 8
 
 typedef struct {
@@ -318,6 +320,13 @@ static float compare_steps(const Level *level, const SgPatch *patch, const float
     return own > SHARP_STRENGTH * level->level->noise ? MAX(shared, other) / own : NAN;
 }
 
+/* A lamp that dims keeps its shape, and takes as much from the whole patch as from its steps. */
+static gboolean is_only_fainter(const SgPatch *patch, SgFit fit, float share_of_steps)
+{
+    return sg_fit_correlation(patch, fit) > SAME_SHAPE &&
+           share_of_steps > AS_MUCH * sqrtf(fit.energy / patch->energy);
+}
+
 static float measure_sharpness(const Level *level)
 {
     static const int directions[][2] = {{1, 0}, {0, 1}, {1, 1}, {-1, 1}};
@@ -337,6 +346,8 @@ static float measure_sharpness(const Level *level)
                 !fetch(level, patch, level->flow.steps[index], values))
                 continue;
             shares[count] = compare_steps(level, patch, values, directions[d][0], directions[d][1]);
+            if (is_only_fainter(patch, level->fits[index], shares[count]))
+                shares[count] = 1;
             count += !isnan(shares[count]);
         }
         if (count >= LEAST_SHARP_PATCHES)

@@ -69,6 +69,24 @@ static void test_left_out(void)
     assert_explained(burst, 5, "\"frame 6\" is left out, since it is a copy of \"frame 1\".");
 }
 
+/* Its edges are the only sharp ones in the picture. */
+static double dimming_lamp(double x, double y, G_GNUC_UNUSED int channel, int frame)
+{
+    const double inside = MIN(MIN(x - 60, 108 - x), MIN(y - 44, 84 - y));
+
+    return 0.3 + 0.1 * sin(x / 7 + sin(y / 9)) * sin(y / 8 + x / 30) +
+           CLAMP(inside, 0, 1) * (frame > 0 ? 0.2 : 0.6);
+}
+
+static void test_dimming_lamp(void)
+{
+    g_autoptr(Burst) burst =
+        burst_new((Shooting){320, 256, 1, dimming_lamp, DEVIATION}, 2, SETTINGS);
+
+    burst_run(burst);
+    assert_explained(burst, 1, NULL);
+}
+
 static void test_identical_frames(void)
 {
     g_autoptr(Burst) burst = burst_new(usual, 1, SETTINGS);
@@ -250,6 +268,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stack/left-out", test_left_out);
+    g_test_add_func("/stack/dimming-lamp", test_dimming_lamp);
     g_test_add_func("/stack/identical-frames", test_identical_frames);
     g_test_add_func("/stack/shared-noise", test_shared_noise);
     g_test_add_func("/stack/given-level", test_given_level);
