@@ -1,14 +1,17 @@
-/* When the host's memory runs out, a job ends with an error and has written nothing. */
+/* When the host's memory runs out, a job ends with an error and has written nothing. A stack
+ * needs no more for being long. */
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 #include "base/error.h"
 #include "engine/run/device-backend.h"
 #include "fallback/cpu-backend.h"
+#include "tests/support/burst.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/trial.h"
 
 #include <errno.h>
 #include <malloc.h>
+#include <math.h>
 #include <sys/resource.h>
 
 /* Like all users of GLib, the engine aborts where less than this is refused. */
@@ -105,11 +108,80 @@ static void check_one_gigabyte(const char *settings)
     made_up_assert_denoised(made_up);
 }
 
+/* In 8 bits, so that the test's own result is not refused. */
+static Burst *new_burst(int count)
+{
+    Burst *burst = burst_new((Shooting){448, 320, 1, landscape, 0.03}, count,
+                             "device=cpu method=nlm quality=fast");
+
+    for (int i = 0; i < count; i++)
+        burst_replace(burst, i, picture_convert(burst->pictures->pdata[i], SG_SAMPLE_U8));
+    return burst;
+}
+
+static void test_stack_allocations(void)
+{
+    g_autoptr(Burst) burst = new_burst(2);
+    int errors = 0;
+
+    large_count = 0;
+    burst_run(burst);
+    for (int allocation = large_count; allocation > 0; allocation--) {
+        g_autoptr(GError) error = NULL;
+
+        g_clear_pointer(&burst->device, sg_device_free);
+        large_count = 0;
+        failing_allocation = allocation;
+        errors += !burst_try(burst, &error);
+        failing_allocation = 0;
+        if (error)
+            g_assert_error(error, SG_ERROR, SG_ERROR_MEMORY);
+    }
+    g_assert_cmpint(errors, >, 0);
+}
+
+static double count_bytes_in_use(void)
+{
+    const struct mallinfo2 info = mallinfo2();
+    return (double)(info.uordblks + info.hblkhd);
+}
+
+static gboolean note_peak(G_GNUC_UNUSED double fraction, gpointer data)
+{
+    double *peak = data;
+
+    *peak = fmax(*peak, count_bytes_in_use());
+    return TRUE;
+}
+
+static double measure_stack_peak(int count)
+{
+    g_autoptr(Burst) burst = new_burst(count);
+    const double before = count_bytes_in_use();
+    double peak = 0;
+
+    burst->job.progress = note_peak;
+    burst->job.user_data = &peak;
+    burst_run(burst);
+    return peak - before;
+}
+
+/* Eight more frames would be 1.1 MB. */
+static void test_stack_length(void)
+{
+    const double few = measure_stack_peak(4);
+
+    g_assert_cmpfloat(few, >, 1e6);
+    g_assert_cmpfloat(measure_stack_peak(12), <, few + 0.5e6);
+}
+
 int main(int argc, char **argv)
 {
     mallopt(M_ARENA_MAX, 1); /* or each thread reserves 64 MB that it never uses */
     g_test_init(&argc, &argv, NULL);
     add_for_each_method("memory/each-allocation", "cpu", check_each_allocation_failing);
     add_for_methods(QUICK_METHODS, "memory/one-gigabyte", "cpu", check_one_gigabyte);
+    g_test_add_func("/memory/each-allocation/stack", test_stack_allocations);
+    g_test_add_func("/memory/long-stack", test_stack_length);
     return g_test_run();
 }
