@@ -38,14 +38,18 @@ void main()
 
     if (sg_touches_circle(args.slice.rect.width, square) == 0)
         return;
-    for (int i = thread; i < STRIDE * STRIDE; i += THREADS)
-        pixels[i] = 0;
+    for (int i = thread; i < 3 * STRIDE; i += THREADS) {
+        const int border = i < STRIDE ? 0 : SIDE + i / STRIDE;
+        pixels[border * STRIDE + i % STRIDE] = pixels[i % STRIDE * STRIDE + border] = 0;
+    }
     [[unroll]] for (int i = 0; i < RUN; i++) {
         run[i] = 0;
         if (contains(domain, square.x + x, square.y + y + i))
             run[i] = load_float(sg_at(args.slice, 0, square.x + x, square.y + y + i));
     }
-    barrier();
+    /* Early, since a step is so short that each wait for memory counts. */
+    const int last_view = args.measured.rect.height - 1;
+    SgShadow ahead = sg_shadow_of(args, square, min(middle + own_view, last_view));
 
     for (int first = sg_first_view(args, args.first_step - 1); first < middle; first += VIEWS) {
         const int views = min(middle - first, VIEWS);
@@ -70,9 +74,9 @@ void main()
     [[unroll]] for (int i = 0; i < RUN; i++) {
         const int slice_x = square.x + x, slice_y = square.y + y + i;
 
-        if (!contains(domain, slice_x, slice_y))
-            continue;
-        if (args.first_step > 0) {
+        if (!contains(domain, slice_x, slice_y)) {
+            run[i] = 0;
+        } else if (args.first_step > 0) {
             run[i] = sg_corrected_pixel(args, slice_x, slice_y, run[i]);
             store_float(sg_at(args.slice, 0, slice_x, slice_y), run[i]);
         }
@@ -82,11 +86,13 @@ void main()
 
     const int end = sg_first_view(args, args.first_step + 1);
     for (int view = middle + own_view; view < end && own_view < VIEWS; view += VIEWS) {
-        const SgShadow shadow = sg_shadow_of(args, square, view);
-        const SgCrossing crossing = sg_crossing_of(shadow);
-        const int ray = shadow.first_ray + own_ray;
+        if (view > middle + own_view)
+            ahead = sg_shadow_of(args, square, view);
 
-        if (own_ray < shadow.rays && sg_has_ray(args, ray) != 0)
+        const SgCrossing crossing = sg_crossing_of(ahead);
+        const int ray = ahead.first_ray + own_ray;
+
+        if (own_ray < ahead.rays && sg_has_ray(args, ray) != 0)
             atomicAdd(words[sg_element(args.sums, 0, ray, view) >> 2],
                       uint(sg_sum_of(crossing, sample_ray(crossing, own_ray))));
     }
