@@ -409,11 +409,17 @@ SG_INLINE float *sg_at(uint8_t *memory, const SgPlanes *planes, int channel, int
 SG_INLINE int sg_mirror(int position, int start, int length)
 {
     int end = start + length;
+#ifdef __CUDACC__
+    /* The same without branches, which would part a kernel's loads. */
+    return min(max(position, 2 * start - 1 - position),
+               min(max(2 * end - 1 - position, start), end - 1));
+#else
     if (position < start)
         return sg_min(2 * start - 1 - position, end - 1);
     if (position >= end)
         return sg_max(2 * end - 1 - position, start);
     return position;
+#endif
 }
 
 /* For planes that the stage does not write, so that a GPU need not wait for its stores. */
