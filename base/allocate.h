@@ -5,3 +5,7 @@
 
 /* Not cleared; g_free() frees it. Fails with SG_ERROR_MEMORY. */
 void *sg_allocate(gsize bytes, GError **error);
+
+/* For memory that is about to be filled. A first job would spend a fifth of its time on faults for
+ * small pages. This is only advice. */
+void sg_ask_for_huge_pages(guint8 *start, gsize bytes);

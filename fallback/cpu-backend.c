@@ -1,6 +1,5 @@
 /* All threads work on one command or chain at a time, part by part. Whoever ends the last part
  * moves on to the next, so no thread directs the others. */
-#define _DEFAULT_SOURCE /* for madvise() */
 #include "fallback/cpu-backend.h"
 
 #include "base/allocate.h"
@@ -8,11 +7,6 @@
 #include "base/threads.h"
 #include "fallback/chain.h"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
-#define HUGE_PAGE_BYTES ((gsize)2 << 20)
 #define TILE_PX 1536
 #define SPIN_MICROSECONDS 1000
 #define LOCK_TRIES 200
@@ -178,17 +172,6 @@ static gboolean start_threads(CpuBackend *cpu, GError **error)
     return TRUE;
 }
 
-/* A first job would spend a fifth of its time on faults for small pages. This is only advice. */
-static void ask_for_huge_pages(G_GNUC_UNUSED uint8_t *start, G_GNUC_UNUSED gsize bytes)
-{
-#ifdef __linux__
-    const gsize lead = -(guintptr)start % HUGE_PAGE_BYTES;
-
-    if (bytes >= lead + HUGE_PAGE_BYTES)
-        madvise(start + lead, (bytes - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-#endif
-}
-
 static uint8_t *reserve(SgBackend *backend, G_GNUC_UNUSED gsize shared_bytes, gsize total_bytes,
                         GError **error)
 {
@@ -207,7 +190,7 @@ static uint8_t *reserve(SgBackend *backend, G_GNUC_UNUSED gsize shared_bytes, gs
         return NULL;
 
     uint8_t *start = sg_memory_align_pointer(cpu->memory);
-    ask_for_huge_pages(start + scratch_bytes, total_bytes);
+    sg_ask_for_huge_pages(start + scratch_bytes, total_bytes);
     for (int i = 0; i < cpu->thread_count; i++)
         cpu->threads[i].worker =
             (SgWorker){start + scratch_bytes, start + i * SG_SCRATCH_BYTES, cpu->locks,

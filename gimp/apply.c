@@ -64,6 +64,7 @@ gboolean sg_apply_render(GimpDrawable *drawable, SgRect rect, const SgSettings *
     gimp_progress_init(_("Measuring the noise"));
     if (!sg_source_open(&source, gimp_drawable_get_buffer(drawable), error))
         return FALSE;
+    sg_device_expect(device, source.layer.format);
     /* A card is still starting and another thread measures, so this time is free. */
     SgChore chore = {read_ahead, &(Reading){&source, rect}};
     if (!sg_profile_obtain_beside(&profile, settings, &source.layer, chore, error) ||

@@ -1,5 +1,6 @@
 #include "gimp/pixels.h"
 
+#include "base/allocate.h"
 #include "base/error.h"
 #include "base/i18n.h"
 
@@ -102,6 +103,7 @@ void sg_source_read_ahead(SgSource *source, SgRect rect)
     held.height = (int)MIN((gsize)held.height, READ_AHEAD_BYTES / stride_bytes);
     source->held_pixels = g_try_malloc_n(held.height, stride_bytes);
     if (source->held_pixels) {
+        sg_ask_for_huge_pages(source->held_pixels, held.height * stride_bytes);
         fetch(source->buffer, held, source->held_pixels, stride_bytes);
         source->held = held;
     }

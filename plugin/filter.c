@@ -16,6 +16,7 @@
 
 /* The preview reads the same tiles again for each move of a slider. */
 #define DIALOG_TILE_CACHE_BYTES ((guint64)128 << 20)
+#define DEVICE_KEY "stillgrain-device"
 
 /* The procedure's return values. */
 typedef struct {
@@ -57,13 +58,18 @@ static GimpValueArray *report_to_values(const Report *report, GimpProcedure *pro
     return values;
 }
 
-/* The plug-in object owns the device. It ends after GIMP has the return values, so nobody waits
- * while the card is given back. */
+/* The plug-in object owns the device, until the next function takes it. */
 static void keep_device(SgDevice *device)
 {
     if (device)
-        g_object_set_data_full(G_OBJECT(gimp_get_plug_in()), "stillgrain-device", device,
+        g_object_set_data_full(G_OBJECT(gimp_get_plug_in()), DEVICE_KEY, device,
                                (GDestroyNotify)sg_device_free);
+}
+
+static gpointer free_device(gpointer plug_in)
+{
+    g_object_set_data(plug_in, DEVICE_KEY, NULL);
+    return NULL;
 }
 
 /* Into `target`, which is the drawable itself or a prepared copy. */
@@ -122,10 +128,15 @@ static gboolean denoise(GimpDrawable *drawable, SgRect rect, const SgSettings *s
             gimp_item_delete(GIMP_ITEM(target));
         return FALSE;
     }
-    if (!commit(target, drawable, rect, error))
-        return FALSE;
+    /* GIMP waits until the plug-in has ended, so the card is given back while GIMP is busy. */
+    GThread *closer = g_thread_try_new("stillgrain-close", free_device, gimp_get_plug_in(), NULL);
+    const gboolean is_done = commit(target, drawable, rect, error);
+
     gimp_displays_flush();
     report->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+    g_clear_pointer(&closer, g_thread_join);
+    if (!is_done)
+        return FALSE;
     if (report->device.warn)
         gimp_message(report->device.note);
     return TRUE;

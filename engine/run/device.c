@@ -19,6 +19,8 @@ static const SgBackendKind *const kinds[] = {&sg_cuda_kind, &sg_vulkan_kind, &sg
 struct SgDevice {
     const SgBackendKind *kind; /* NULL for `auto` */
     int number;
+    guint64 job_pixels;
+    int pixel_bytes;    /* of the job; atomic, and 0 until it is known */
     double cpu_seconds; /* that the job would take */
     double cpu_seconds_per_pixel;
     GThread *starter; /* owns `backend` and `failure` until it is joined */
@@ -121,15 +123,13 @@ static SgBackend *open_named(const SgDevice *device, GError **error)
     return (kind->open_any ? kind->open_any : kind->open)(device->number, error);
 }
 
-static gpointer start_card(gpointer data)
+static void find_card(SgDevice *device)
 {
-    SgDevice *device = data;
-
     if (device->kind) {
         device->backend = open_named(device, &device->failure);
         device->card_kind = device->backend ? device->kind : NULL;
         test_card(device, device->first_method, device->first_quality);
-        return NULL;
+        return;
     }
     for (gsize i = 0; i < CARD_KINDS && !device->backend; i++) {
         if (is_wanted(device, kinds[i])) {
@@ -139,6 +139,17 @@ static gpointer start_card(gpointer data)
             device->note = _(TOO_SMALL);
         }
     }
+}
+
+static gpointer start_card(gpointer data)
+{
+    SgDevice *device = data;
+
+    find_card(device);
+
+    const int pixel_bytes = g_atomic_int_get(&device->pixel_bytes);
+    if (pixel_bytes > 0 && device->backend && device->backend->is_gpu && !device->failure)
+        sg_tiling_reserve_ahead(device->backend, device->job_pixels, pixel_bytes);
     return NULL;
 }
 
@@ -192,6 +203,7 @@ SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError *
 
     if (!sg_settings_check(settings, error) || !parse_name(device, settings->device, error))
         return NULL;
+    device->job_pixels = job_pixels;
     device->first_method = settings->method;
     device->first_quality = settings->quality;
     device->cpu_seconds_per_pixel =
@@ -205,6 +217,11 @@ SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError *
     else if (!device->kind)
         device->note = _(TOO_SMALL);
     return g_steal_pointer(&device);
+}
+
+void sg_device_expect(SgDevice *device, SgFormat format)
+{
+    g_atomic_int_set(&device->pixel_bytes, (int)sg_pixel_bytes(format));
 }
 
 SgDevice *sg_device_new_for_backend(SgBackend *backend)

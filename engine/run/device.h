@@ -1,6 +1,7 @@
 /* The choice of where a job runs. A device serves one job at a time, from any one thread. */
 #pragma once
 
+#include "base/geometry.h"
 #include "engine/settings/settings.h"
 
 typedef struct SgDevice SgDevice;
@@ -14,6 +15,9 @@ guint64 sg_device_weigh(const SgSettings *settings, gboolean is_linear, guint64 
 SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError **error);
 void sg_device_free(SgDevice *device);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgDevice, sg_device_free)
+
+/* Tells the job's format, so that a card that is still starting can get its memory ready too. */
+void sg_device_expect(SgDevice *device, SgFormat format);
 
 typedef struct {
     const char *name; /* "NVIDIA H100 80GB HBM3", "CPU (16 threads, AVX-512)" */

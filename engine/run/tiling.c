@@ -130,6 +130,18 @@ static gboolean reserve(Stream *stream, GError **error)
     }
 }
 
+void sg_tiling_reserve_ahead(SgBackend *backend, guint64 job_pixels, gsize pixel_bytes)
+{
+    const guint64 pixels = MIN(job_pixels, (guint64)SG_SLOTS * backend->tile_px * backend->tile_px);
+    const gsize most = MIN(MAX_SHARED_BYTES, backend->budget_bytes);
+    const gsize pixels_bytes = 2 * pixels * pixel_bytes;            /* in and out */
+    const gsize bytes = MIN(pixels_bytes + pixels_bytes / 3, most); /* with halos and tables */
+
+    /* Beyond the most, tiles will be smaller. A failure is for the job to meet and to report. */
+    if (pixels_bytes <= most)
+        backend->reserve(backend, bytes, bytes, NULL);
+}
+
 /* Reading from GIMP is the slowest part of a GPU job, so the columns that the tile before also
  * needed, which are in `left`, come from its slot. */
 static void read_input(uint8_t *host, const SgLayer *layer, SgPixels pixels, SgPixels left)

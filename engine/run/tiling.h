@@ -32,3 +32,6 @@ typedef struct {
 
 /* Takes from `remaining` what it writes. On failure the rest stays there. */
 gboolean sg_tiling_run(SgBackend *backend, SgWork *work, GError **error);
+
+/* Reserves about as much as a job with one input will share with the device. */
+void sg_tiling_reserve_ahead(SgBackend *backend, guint64 job_pixels, gsize pixel_bytes);
