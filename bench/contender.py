@@ -48,11 +48,16 @@ def list_launches(run: Callable[[], object]) -> list[Launch]:
     """PyTorch's profiler sees the kernels of every library in the process."""
     with profiler.profile(activities=[profiler.ProfilerActivity.CUDA]) as profile:
         run()
-    launches = [
-        Launch(event.key, event.device_time_total / 1e6)
+    spans = sorted(
+        (event.time_range.end, event.time_range.start, event.key)
         for event in profile.events()
         if event.device_type.name == "CUDA" and not event.key.startswith(("Memcpy", "Memset"))
-    ]
+    )
+    launches, last_end = [], 0.0
+    for end, start, kernel in spans:
+        # A kernel may start early, and then only waits until the one before it has ended.
+        launches.append(Launch(kernel, (end - max(start, last_end)) / 1e6))
+        last_end = end
     if not launches:
         raise RuntimeError("The profiler saw no kernel.")
     return launches

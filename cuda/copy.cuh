@@ -38,6 +38,21 @@ SG_INLINE void sg_wait_for_copies()
 #endif
 }
 
+/* Ends a group of copies. The next waits for all groups but the last so many. */
+SG_INLINE void sg_end_copies()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+template <int LEFT_IN_FLIGHT> SG_INLINE void sg_wait_for_groups()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(LEFT_IN_FLIGHT) : "memory");
+#endif
+}
+
 /* The whole block starts copying `rect` of one channel, a warp to a row, to where
  * `place(column, row)` points. Outside the planes it mirrors. */
 template <int WARPS, typename Place>

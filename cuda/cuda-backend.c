@@ -10,7 +10,10 @@
 
 #define TILE_PX 2048
 #define BUDGET_BYTES ((gsize)768 << 20)
-#define LEAST_CAPABILITY 75
+#define HOPPER_CAPABILITY 90
+/* The GTX 16 series and its relatives have the tensor cores' instructions, but run them several
+ * times slower than plain arithmetic. Only their names tell them from the RTX 20 series. */
+#define NAMES_WITHOUT_TENSOR_CORES "GTX|MX\\d|\\bT\\d{3}|30HX"
 
 typedef struct {
     SgCuStream *stream;
@@ -22,7 +25,10 @@ typedef struct {
     SgDriver driver;
     int count; /* of all cards */
     int device;
-    int hopper_processors;
+    int capability; /* 86 for 8.6 */
+    SgChip chip;
+    gboolean overlaps_kernels;
+    SgNetworkFormat format;
     SgCuContext *context;
     SgCuModule *module;
     Slot slots[SG_SLOTS];
@@ -45,10 +51,16 @@ static void free_memory(Card *card)
 {
     if (card->memory)
         card->driver.cuMemFree_v2(card->memory);
-    g_clear_pointer(&card->pinned, card->driver.cuMemFreeHost);
-    card->memory = card->memory_bytes = card->pinned_bytes = 0;
+    card->memory = card->memory_bytes = 0;
 }
 
+static void free_pinned(Card *card)
+{
+    g_clear_pointer(&card->pinned, card->driver.cuMemFreeHost);
+    card->pinned_bytes = 0;
+}
+
+/* Pinning is slow, so that memory stays when only the card's grows. */
 static uint8_t *reserve(SgBackend *backend, gsize shared_bytes, gsize total_bytes, GError **error)
 {
     Card *card = (Card *)backend;
@@ -57,32 +69,47 @@ static uint8_t *reserve(SgBackend *backend, gsize shared_bytes, gsize total_byte
 
     if (!enter(card, error))
         return NULL;
-    if (total_bytes <= card->memory_bytes && shared_bytes <= card->pinned_bytes)
-        return card->pinned;
-    free_memory(card);
-    if (!TRY(cuMemAlloc_v2, &memory, total_bytes))
-        return NULL;
-    card->memory = memory;
-    if (!TRY(cuMemAllocHost_v2, &pinned, shared_bytes))
-        return NULL;
-    card->pinned = pinned;
-    card->memory_bytes = total_bytes;
-    card->pinned_bytes = shared_bytes;
-    return pinned;
+    if (total_bytes > card->memory_bytes) {
+        free_memory(card);
+        if (!TRY(cuMemAlloc_v2, &memory, total_bytes))
+            return NULL;
+        card->memory = memory;
+        card->memory_bytes = total_bytes;
+    }
+    if (shared_bytes > card->pinned_bytes) {
+        free_pinned(card);
+        if (!TRY(cuMemAllocHost_v2, &pinned, shared_bytes))
+            return NULL;
+        card->pinned = pinned;
+        card->pinned_bytes = shared_bytes;
+    }
+    return card->pinned;
 }
 
-static gboolean run_command(Card *card, SgCuStream *stream, SgCommand *command, GError **error)
+static gboolean run_commands(Card *card, SgCuStream *stream, GArray *commands, GError **error)
 {
-    SgLaunch launch = sg_launch_for(command, card->hopper_processors);
-    SgCuFunction *kernel = NULL;
-    void *parameters[] = {&card->memory, command};
+    SgCuLaunchAttribute overlap = {SG_CU_LAUNCH_PROGRAMMATIC_SERIALIZATION, {.number = 1}};
 
-    return TRY(cuModuleGetFunction, &kernel, card->module, launch.kernel) &&
-           (launch.shared_bytes == 0 ||
-            TRY(cuFuncSetAttribute, kernel, SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
-                launch.shared_bytes)) &&
-           TRY(cuLaunchKernel, kernel, launch.grid[0], launch.grid[1], launch.grid[2],
-               launch.block[0], launch.block[1], 1, launch.shared_bytes, stream, parameters, NULL);
+    for (guint i = 0; i < commands->len;) {
+        SgCommand *command = &g_array_index(commands, SgCommand, i);
+        const SgLaunch launch = sg_launch_for(command, (int)(commands->len - i), card->chip);
+        const SgCuLaunch shape = {.grid = {launch.grid[0], launch.grid[1], launch.grid[2]},
+                                  .block = {launch.block[0], launch.block[1], 1},
+                                  .shared_bytes = launch.shared_bytes,
+                                  .stream = stream,
+                                  .attributes = &overlap,
+                                  .attribute_count = card->overlaps_kernels && i > 0};
+        SgCuFunction *kernel = NULL;
+
+        if (!TRY(cuModuleGetFunction, &kernel, card->module, launch.kernel) ||
+            (launch.shared_bytes > SG_MAX_SHARED_BYTES &&
+             !TRY(cuFuncSetAttribute, kernel, SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
+                  SG_HOPPER_SHARED_BYTES)) ||
+            !TRY(cuLaunchKernelEx, &shape, kernel, (void *[]){&card->memory, command}, NULL))
+            return FALSE;
+        i += launch.commands;
+    }
+    return TRUE;
 }
 
 static gboolean submit(SgBackend *backend, int index, const SgProgram *program, GError **error)
@@ -96,13 +123,9 @@ static gboolean submit(SgBackend *backend, int index, const SgProgram *program, 
     if (!TRY(cuMemcpyHtoDAsync_v2, card->memory + up.offset, host + up.offset, up.bytes,
              slot->stream) ||
         !TRY(cuStreamWaitEvent, slot->stream, previous->kernels_end, 0) ||
-        !TRY(cuEventRecord, slot->kernels_start, slot->stream))
+        !TRY(cuEventRecord, slot->kernels_start, slot->stream) ||
+        !run_commands(card, slot->stream, program->commands, error))
         return FALSE;
-    for (guint i = 0; i < program->commands->len; i++) {
-        if (!run_command(card, slot->stream, &g_array_index(program->commands, SgCommand, i),
-                         error))
-            return FALSE;
-    }
     return TRY(cuEventRecord, slot->kernels_end, slot->stream) &&
            TRY(cuMemcpyDtoHAsync_v2, host + down.offset, card->memory + down.offset, down.bytes,
                slot->stream);
@@ -138,6 +161,7 @@ static void free_backend(SgBackend *backend)
     if (card->context) {
         driver->cuCtxSetCurrent(card->context);
         free_memory(card);
+        free_pinned(card);
         for (Slot *slot = card->slots; slot < card->slots + SG_SLOTS; slot++) {
             g_clear_pointer(&slot->stream, driver->cuStreamDestroy_v2);
             g_clear_pointer(&slot->kernels_start, driver->cuEventDestroy_v2);
@@ -178,18 +202,44 @@ static gboolean check_capability(Card *card, GError **error)
     if (!TRY(cuDeviceGetAttribute, &major, SG_CU_DEVICE_CAPABILITY_MAJOR, card->device) ||
         !TRY(cuDeviceGetAttribute, &minor, SG_CU_DEVICE_CAPABILITY_MINOR, card->device))
         return FALSE;
-    /* The variable lets tests and benchmarks run what other cards run. */
-    if (major == 9 && minor == 0 && !g_getenv("STILLGRAIN_COMMON_KERNELS"))
-        return TRY(cuDeviceGetAttribute, &card->hopper_processors, SG_CU_DEVICE_MULTIPROCESSORS,
-                   card->device);
-    if (10 * major + minor >= LEAST_CAPABILITY)
+
+    /* CUDA 13 has dropped the older cards. */
+    const gboolean has_pascal = sg_kernel_image.cuda_major < 13;
+    card->capability = 10 * major + minor;
+    if (card->capability >= (has_pascal ? 60 : 75))
         return TRUE;
-    g_set_error(
-        error, SG_ERROR, SG_ERROR_DEVICE,
-        _("%s is too old: it has compute capability %d.%d, and Stillgrain needs 7.5 (GTX 16 "
-          "series, RTX 20 series or newer)."),
-        card->backend.name, major, minor);
+    g_set_error(error, SG_ERROR, SG_ERROR_DEVICE,
+                _("%s is too old: it has compute capability %d.%d, and this Stillgrain needs %s "
+                  "or newer."),
+                card->backend.name, major, minor,
+                has_pascal ? "6.0 (GTX 10)" : "7.5 (GTX 16, RTX 20)");
     return FALSE;
+}
+
+/* The code may be for an older card than this one, and then lacks the newer kernels. The variables
+ * let tests and benchmarks run what other cards run. */
+static gboolean choose_kernels(Card *card, GError **error)
+{
+    SgCuFunction *any = NULL;
+    int code = 0;
+
+    if (!TRY(cuDeviceGetAttribute, &card->chip.processors, SG_CU_DEVICE_MULTIPROCESSORS,
+             card->device) ||
+        !TRY(cuModuleGetFunction, &any, card->module, "sg_unpack") ||
+        !TRY(cuFuncGetAttribute, &code, SG_CU_FUNCTION_PTX_VERSION, any))
+        return FALSE;
+    card->overlaps_kernels = code >= SG_OVERLAP_CAPABILITY;
+    if (code < SG_TENSOR_CAPABILITY || g_getenv("STILLGRAIN_PLAIN_KERNELS") ||
+        (card->capability == SG_TENSOR_CAPABILITY &&
+         g_regex_match_simple(NAMES_WITHOUT_TENSOR_CORES, card->backend.name, 0, 0))) {
+        card->format = sg_float_squares;
+        return TRUE;
+    }
+    card->format = sg_half_squares;
+    card->chip.is_hopper = card->capability == HOPPER_CAPABILITY && code == HOPPER_CAPABILITY &&
+                           !g_getenv("STILLGRAIN_COMMON_KERNELS");
+    card->format.can_chain = card->chip.is_hopper ? sg_hopper_can_chain : NULL;
+    return TRUE;
 }
 
 static gboolean start_card(Card *card, GError **error)
@@ -223,7 +273,7 @@ static SgBackend *open_card(int number, GError **error)
         .name = g_strdup(_("The NVIDIA card")),
         .is_gpu = TRUE,
         .joins_steps = TRUE,
-        .network_format = &sg_half_squares,
+        .network_format = &card->format,
         .tile_px = TILE_PX,
         .budget_bytes = BUDGET_BYTES,
         .reserve = reserve,
@@ -233,7 +283,7 @@ static SgBackend *open_card(int number, GError **error)
         .free = free_backend,
     };
     if (!sg_driver_open(&card->driver, error) || !find_card(card, number, error) ||
-        !check_capability(card, error) || !start_card(card, error))
+        !check_capability(card, error) || !start_card(card, error) || !choose_kernels(card, error))
         return NULL;
     return g_steal_pointer(&backend);
 }

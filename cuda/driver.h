@@ -18,7 +18,9 @@ typedef enum {
 #define SG_CU_DEVICE_MULTIPROCESSORS 16
 #define SG_CU_DEVICE_CAPABILITY_MAJOR 75
 #define SG_CU_DEVICE_CAPABILITY_MINOR 76
+#define SG_CU_FUNCTION_PTX_VERSION 5
 #define SG_CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES 8
+#define SG_CU_LAUNCH_PROGRAMMATIC_SERIALIZATION 6
 #define SG_CU_STREAM_NON_BLOCKING 1
 
 typedef guint64 SgCuAddress;
@@ -27,6 +29,21 @@ typedef struct SgCuModule SgCuModule;
 typedef struct SgCuFunction SgCuFunction;
 typedef struct SgCuStream SgCuStream;
 typedef struct SgCuEvent SgCuEvent;
+
+typedef struct {
+    int id;
+    union {
+        guint64 room[8];
+        int number;
+    } value;
+} SgCuLaunchAttribute;
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+    SgCuStream *stream;
+    SgCuLaunchAttribute *attributes;
+    unsigned attribute_count;
+} SgCuLaunch;
 
 /* Each entry gives a symbol of the library and its parameters. All return SgCuResult. */
 // clang-format off
@@ -44,6 +61,7 @@ typedef struct SgCuEvent SgCuEvent;
     ENTRY(cuModuleLoadData, SgCuModule **module, const void *image) \
     ENTRY(cuModuleUnload, SgCuModule *module) \
     ENTRY(cuModuleGetFunction, SgCuFunction **function, SgCuModule *module, const char *name) \
+    ENTRY(cuFuncGetAttribute, int *value, int attribute, SgCuFunction *function) \
     ENTRY(cuFuncSetAttribute, SgCuFunction *function, int attribute, int value) \
     ENTRY(cuMemGetInfo_v2, size_t *free_bytes, size_t *total_bytes) \
     ENTRY(cuMemAlloc_v2, SgCuAddress *address, size_t bytes) \
@@ -60,9 +78,8 @@ typedef struct SgCuEvent SgCuEvent;
     ENTRY(cuEventDestroy_v2, SgCuEvent *event) \
     ENTRY(cuEventRecord, SgCuEvent *event, SgCuStream *stream) \
     ENTRY(cuEventElapsedTime, float *milliseconds, SgCuEvent *start, SgCuEvent *end) \
-    ENTRY(cuLaunchKernel, SgCuFunction *function, unsigned grid_x, unsigned grid_y, \
-          unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, \
-          unsigned shared_bytes, SgCuStream *stream, void **parameters, void **extra)
+    ENTRY(cuLaunchKernelEx, const SgCuLaunch *launch, SgCuFunction *function, void **parameters, \
+          void **extra)
 // clang-format on
 
 typedef struct {

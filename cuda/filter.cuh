@@ -23,8 +23,7 @@ struct alignas(16) Exchange {
     uint16_t pairs[SG_WARP][SG_MAX_GROUP / 2];
     int corners[SG_WARP];
 };
-static_assert(SG_BLOCK_WARPS * sizeof(Exchange) + 3 * SG_MAX_REACH * SG_MAX_REACH * sizeof(float) <=
-              SG_MAX_SHARED_BYTES);
+static_assert(SG_BLOCK_WARPS * sizeof(Exchange) == SG_FILTER_EXCHANGE_BYTES);
 
 SG_INLINE int team_lane()
 {
@@ -258,11 +257,12 @@ template <int GROUP, bool WIENER>
 SG_INLINE void run(uint8_t *memory, const SgFilterArgs *args, SgRect domain)
 {
     constexpr int SIDE = SG_FILTER_BLOCK_SIDE;
-    extern __shared__ __align__(16) float dynamic[];
-    __shared__ Exchange exchanges[SG_BLOCK_WARPS];
-    const SgRect block = sg_rect_intersect(sg_block_rect(domain, SIDE, SIDE), domain);
+    extern __shared__ Exchange exchanges[];
+    float *dynamic = (float *)(exchanges + SG_BLOCK_WARPS);
+    const int height = sg_filter_block_height(args);
+    const SgRect block = sg_rect_intersect(sg_block_rect(domain, SIDE, height), domain);
     const int turns = sg_divide_up(SIDE * block.height * GROUP, SG_BLOCK_THREADS);
-    const int floats = sg_filter_window_floats(&args->grid);
+    const int floats = sg_filter_window_floats(&args->grid, height);
     const Windows windows = {sg_patch_reach(&args->grid, block), (int *)dynamic, dynamic + floats,
                              dynamic + 2 * floats};
 
@@ -294,7 +294,7 @@ SG_INLINE void run(uint8_t *memory, const SgFilterArgs *args, SgRect domain)
 } // namespace filter
 
 #define SG_FILTER_KERNEL(name, group, wiener)                                                      \
-    SG_KERNEL(sg_filter_##name##_##group, SG_BLOCK_THREADS, 3)                                     \
+    SG_KERNEL(sg_filter_##name##_##group, SG_BLOCK_THREADS, SG_LARGE_BLOCKS)                       \
     {                                                                                              \
         filter::run<group, wiener>(memory, &command.filter, command.domain);                       \
     }

@@ -5,4 +5,5 @@ typedef struct {
     int cuda_major;     /* of the toolkit that compiled it */
 } SgKernelImage;
 
-extern const SgKernelImage sg_kernel_image;
+/* Tests put other kernels here. */
+extern SgKernelImage sg_kernel_image;

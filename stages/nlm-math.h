@@ -125,6 +125,40 @@ SG_INLINE float sg_nlm_distance(uint8_t *memory, const SgNlmArgs *args, int left
     return distance;
 }
 
+/* The patch of square (i, j). */
+SG_INLINE SgRect sg_nlm_rim_patch(const SgNlmRimArgs *rim, int i, int j)
+{
+    const SgRect patch = {
+        sg_min(sg_max(i * SG_NLM_RIM_SIDE - 1, 0), rim->width - SG_NLM_PATCH_SIDE),
+        sg_min(sg_max(j * SG_NLM_RIM_SIDE - 1, 0), rim->height - SG_NLM_PATCH_SIDE),
+        SG_NLM_PATCH_SIDE, SG_NLM_PATCH_SIDE};
+    return patch;
+}
+
+/* The offsets that keep it inside the layer. */
+SG_INLINE SgRect sg_nlm_rim_search(const SgNlmRimArgs *rim, SgRect patch)
+{
+    const int radius = rim->nlm.radius;
+
+    return sg_rect_between(sg_max(-radius, -patch.x), sg_max(-radius, -patch.y),
+                           sg_min(radius, rim->width - sg_rect_right(patch)) + 1,
+                           sg_min(radius, rim->height - sg_rect_bottom(patch)) + 1);
+}
+
+/* From a pixel's weighted sum, and the sum and the largest of the weights. */
+SG_INLINE void sg_nlm_rim_store(uint8_t *memory, const SgNlmArgs *args, int channel, int x, int y,
+                                float sum, float total, float best)
+{
+    /* A quad adds up the weights of four patches. */
+    const float own = best > SG_NLM_MIN_OWN_WEIGHT / 4 ? best : SG_NLM_MIN_OWN_WEIGHT / 4;
+    const float gain = args->channel_scale[channel] > 0 ? 1 / (total + own) : 0;
+    const float noisy = sg_get(memory, &args->noisy, channel, x, y);
+    const float result = noisy + gain * (sum - total * noisy);
+    float *mean = sg_at(memory, &args->output, channel, x, y);
+
+    *mean += SG_NLM_RIM_SHARE * (result - *mean);
+}
+
 SG_INLINE void sg_nlm_rim_square(uint8_t *memory, const SgNlmRimArgs *rim, int i, int j)
 {
     const SgRect place = {i, j, 1, 1};
@@ -134,20 +168,18 @@ SG_INLINE void sg_nlm_rim_square(uint8_t *memory, const SgNlmRimArgs *rim, int i
     const SgNlmArgs *args = &rim->nlm;
     const SgRect square =
         sg_rect_intersect(sg_rect_multiply(place, SG_NLM_RIM_SIDE), args->output.rect);
-    const int last_x = rim->width - SG_NLM_PATCH_SIDE, last_y = rim->height - SG_NLM_PATCH_SIDE;
-    const int left = sg_min(sg_max(i * SG_NLM_RIM_SIDE - 1, 0), last_x);
-    const int top = sg_min(sg_max(j * SG_NLM_RIM_SIDE - 1, 0), last_y);
-    const int first = sg_nlm_first_written(args->noisy.channels), radius = args->radius;
+    const SgRect patch = sg_nlm_rim_patch(rim, i, j), search = sg_nlm_rim_search(rim, patch);
+    const int first = sg_nlm_first_written(args->noisy.channels);
     const float slope = sg_nlm_slope(memory, args, 2 * i, 2 * j);
-    /* A quad adds up the weights of four patches. */
-    float sums[SG_MAX_COLORS][SG_NLM_RIM_AREA] = {{0}}, total = 0, own = SG_NLM_MIN_OWN_WEIGHT / 4;
+    float sums[SG_MAX_COLORS][SG_NLM_RIM_AREA] = {{0}}, total = 0, best = 0;
 
-    for (int dy = sg_max(-radius, -top); dy <= sg_min(radius, last_y - top); dy++) {
-        for (int dx = sg_max(-radius, -left); dx <= sg_min(radius, last_x - left); dx++) {
-            const float weight = sg_nlm_weight(sg_nlm_distance(memory, args, left, top, dx, dy),
-                                               slope, sg_nlm_offset(memory, args, dx, dy));
+    for (int dy = search.y; dy < sg_rect_bottom(search); dy++) {
+        for (int dx = search.x; dx < sg_rect_right(search); dx++) {
+            const float weight =
+                sg_nlm_weight(sg_nlm_distance(memory, args, patch.x, patch.y, dx, dy), slope,
+                              sg_nlm_offset(memory, args, dx, dy));
             total += weight;
-            own = weight > own ? weight : own;
+            best = weight > best ? weight : best;
             for (int c = first; c < args->noisy.channels; c++) {
                 for (int y = 0; y < square.height; y++) {
                     const float *row =
@@ -159,14 +191,10 @@ SG_INLINE void sg_nlm_rim_square(uint8_t *memory, const SgNlmRimArgs *rim, int i
         }
     }
     for (int c = first; c < args->noisy.channels; c++) {
-        const float gain = args->channel_scale[c] > 0 ? 1 / (total + own) : 0;
-
         for (int n = 0; n < square.width * square.height; n++) {
             const int x = n % square.width, y = n / square.width;
-            const float noisy = sg_get(memory, &args->noisy, c, square.x + x, square.y + y);
-            const float result = noisy + gain * (sums[c][y * SG_NLM_RIM_SIDE + x] - total * noisy);
-            float *mean = sg_at(memory, &args->output, c, square.x + x, square.y + y);
-            *mean += SG_NLM_RIM_SHARE * (result - *mean);
+            sg_nlm_rim_store(memory, args, c, square.x + x, square.y + y,
+                             sums[c][y * SG_NLM_RIM_SIDE + x], total, best);
         }
     }
 }

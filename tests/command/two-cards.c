@@ -7,7 +7,7 @@
 
 #include <fcntl.h>
 
-const SgKernelImage sg_kernel_image = {"kernels", 13};
+SgKernelImage sg_kernel_image = {"kernels", 13};
 
 __attribute__((constructor)) static void add_cards(void)
 {

@@ -24,3 +24,15 @@ foreach path : get_option('b_sanitize') == 'none' and not meson.is_cross_build()
   skips += ['--skip-prefix', path]
 endforeach
 test('driver', program, args: skips, suite: 'engine', protocol: 'tap', timeout: 600)
+
+program = executable('test-launch', 'test-launch.c', dependencies: [support_dep, stillgrain_dep])
+test('launch', program, suite: 'engine', protocol: 'tap')
+
+if nvcc.found()
+  test(
+    'occupancy',
+    find_program('python3'),
+    args: ['-B', files('test_occupancy.py'), fatbin[1]],
+    suite: 'engine',
+  )
+endif

@@ -1,12 +1,14 @@
 /* Whatever the driver does, `auto` ends with the right picture and one note that says why. */
 #include "base/error.h"
+#include "cuda/cuda-backend.h"
 #include "cuda/kernel-image.h"
+#include "engine/run/device-backend.h"
 #include "tests/support/made-up-layer.h"
 #include "tests/support/stand-in-driver.h"
 #include "tests/support/trial.h"
 
 /* In place of the compiled kernels, so that these tests need no toolkit. */
-const SgKernelImage sg_kernel_image = {"kernels", 13};
+SgKernelImage sg_kernel_image = {"kernels", 13};
 
 #define SETTINGS "quality=fast sigma=25"
 
@@ -92,6 +94,39 @@ static void test_old_card(void)
 {
     stand_in_reset()->capability = 61;
     assert_falls_back(TRUE, STAND_IN_NAME " is too old*6.1*needs 7.5*");
+    sg_kernel_image.cuda_major = 12;
+    stand_in_reset()->capability = 52;
+    assert_falls_back(TRUE, STAND_IN_NAME " is too old*5.2*needs 6.0*");
+    sg_kernel_image.cuda_major = 13;
+}
+
+static void test_tensor_cores(void)
+{
+    static const struct {
+        const char *name;
+        int capability;
+        gboolean has_them;
+    } cards[] = {{"NVIDIA GeForce GTX 1060 6GB", 61, FALSE},
+                 {"NVIDIA TITAN V", 70, FALSE},
+                 {"NVIDIA GeForce GTX 1660 SUPER", 75, FALSE},
+                 {"NVIDIA GeForce MX450", 75, FALSE},
+                 {"NVIDIA T400 4GB", 75, FALSE},
+                 {"Quadro T2000", 75, FALSE},
+                 {"Tesla T4", 75, TRUE},
+                 {"NVIDIA GeForce RTX 2060", 75, TRUE},
+                 {"NVIDIA GeForce MX570", 86, TRUE}};
+
+    sg_kernel_image.cuda_major = 12;
+    for (gsize i = 0; i < G_N_ELEMENTS(cards); i++) {
+        StandIn *driver = stand_in_reset();
+
+        driver->name = cards[i].name;
+        driver->capability = cards[i].capability;
+        g_autoptr(SgBackend) backend = sg_cuda_kind.open(0, NULL);
+        g_assert_cmpint(backend->network_format->precision == SG_PRECISION_HALF, ==,
+                        cards[i].has_them);
+    }
+    sg_kernel_image.cuda_major = 13;
 }
 
 static void test_refused_kernels(void)
@@ -175,6 +210,45 @@ static void test_24_megapixels_in_256_mb(void)
     g_autoptr(SgDevice) device = new_device("cuda", 1);
     g_assert_true(made_up_run(made_up, device, NULL, NULL));
     made_up_assert_denoised(made_up);
+}
+
+static void read_nothing(G_GNUC_UNUSED SgRect rect, G_GNUC_UNUSED void *pixels,
+                         G_GNUC_UNUSED gsize stride_bytes, G_GNUC_UNUSED gpointer data)
+{
+}
+
+static void write_nothing(G_GNUC_UNUSED SgRect rect, G_GNUC_UNUSED const void *pixels,
+                          G_GNUC_UNUSED gsize stride_bytes, G_GNUC_UNUSED gpointer data)
+{
+}
+
+static gboolean stop_after_a_tile(double fraction, G_GNUC_UNUSED gpointer data)
+{
+    return fraction == 0;
+}
+
+/* Pinning takes 20 ms, so a guess that is too small would cost that twice. */
+static void test_memory_reserved_ahead(void)
+{
+    g_autoptr(MadeUp) made_up = made_up_new(7000, 7000, "method=adaptive");
+    g_autoptr(GPtrArray) log = g_ptr_array_new();
+    StandIn *driver = stand_in_reset();
+    SgBackend *backend = sg_cuda_kind.open(0, NULL);
+    g_autoptr(SgDevice) device = sg_device_new_for_backend(backend);
+
+    made_up->layer.format = (SgFormat){SG_SAMPLE_U8, .colors = 3};
+    sg_profile_init_white(&made_up->profile, made_up->layer.format, 9);
+    sg_tiling_reserve_ahead(backend, sg_rect_area(made_up->job.rect),
+                            sg_pixel_bytes(made_up->layer.format));
+    driver->computes_nothing = TRUE;
+    driver->log = log;
+    made_up->layer.read = read_nothing;
+    made_up->job.write = write_nothing;
+    made_up->job.progress = stop_after_a_tile;
+    g_assert_false(sg_denoise(device, &made_up->job, NULL, NULL));
+    driver->log = NULL;
+    g_assert_true(g_ptr_array_find_with_equal_func(log, "sg_unpack", g_str_equal, NULL));
+    g_assert_false(g_ptr_array_find_with_equal_func(log, "cuMemAllocHost_v2", g_str_equal, NULL));
 }
 
 static void test_fifty_runs(void)
@@ -305,12 +379,14 @@ int main(int argc, char **argv)
     g_test_add_func("/driver/no-card", test_no_card);
     g_test_add_func("/driver/old-driver", test_old_driver);
     g_test_add_func("/driver/old-card", test_old_card);
+    g_test_add_func("/driver/tensor-cores", test_tensor_cores);
     g_test_add_func("/driver/refused-kernels", test_refused_kernels);
     g_test_add_func("/driver/named-device", test_named_device_fails);
     g_test_add_func("/driver/little-memory", test_little_memory);
     g_test_add_func("/driver/list-cards", test_list_cards);
     g_test_add_func("/driver/zeros-from-another-method", test_zeros_from_another_method);
     g_test_add_func("/driver/24-megapixels-in-256-mb", test_24_megapixels_in_256_mb);
+    g_test_add_func("/driver/memory-reserved-ahead", test_memory_reserved_ahead);
     g_test_add_func("/driver/fifty-runs", test_fifty_runs);
     add_for_each_method("driver/zeros", "cpu", check_zeros);
     add_for_each_method("driver/slightly-wrong", "cpu", check_slightly_wrong);

@@ -10,7 +10,7 @@ from pathlib import Path
 FATBIN = struct.pack("<IHH", 0xBA55ED50, 1, 16)  # its mark, version and header's size
 PTX, MACHINE_CODE = 1, 2
 PTX_OF_CUDA_12 = 8  # Debian's driver, 550, runs nothing from a later CUDA
-GENERATIONS = {75, 80, 90, 100, 120}
+GENERATIONS = {60, 70, 75, 80, 90, 100, 120}
 
 
 def list_entries(program):

@@ -31,6 +31,8 @@ LAYERS = [
     ["engine/noise"],
     ["engine/settings"],
     ["fallback/ct", "fallback/integer", "fallback/network"],
+    ["cuda/module"],
+    ["cuda/network"],
     ["cuda", "vulkan", "fallback"],
     ["stages"],
     ["base"],

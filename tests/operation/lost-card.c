@@ -5,7 +5,7 @@
 
 #define FAILING_CALL 600
 
-const SgKernelImage sg_kernel_image = {.fatbin = "kernels", .cuda_major = 13};
+SgKernelImage sg_kernel_image = {.fatbin = "kernels", .cuda_major = 13};
 
 __attribute__((constructor)) static void arm(void)
 {

@@ -5,7 +5,7 @@
 #include "tests/support/stand-in-driver.h"
 #include "tests/support/trial.h"
 
-const SgKernelImage sg_kernel_image = {.fatbin = "kernels", .cuda_major = 13};
+SgKernelImage sg_kernel_image = {.fatbin = "kernels", .cuda_major = 13};
 
 #define QUICK "method", SG_METHOD_BM3D, "quality", SG_QUALITY_FAST
 #define QUICK_WORDS "device=cpu method=bm3d quality=fast"

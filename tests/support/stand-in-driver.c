@@ -1,5 +1,6 @@
 #include "tests/support/stand-in-driver.h"
 
+#include "cuda/blocks.h"
 #include "fallback/cpu-stages.h"
 
 #define DECLARE(name, ...) SgCuResult name(__VA_ARGS__);
@@ -24,6 +25,7 @@ StandIn *stand_in_reset(void)
 {
     state = (StandIn){.version = 13000,
                       .card_count = 1,
+                      .name = STAND_IN_NAME,
                       .capability = 86,
                       .memory_bytes = G_MAXSIZE,
                       .failure = SG_CU_UNKNOWN,
@@ -34,7 +36,8 @@ StandIn *stand_in_reset(void)
 static SgCuResult count_call(const char *name)
 {
     if (state.log)
-        g_ptr_array_add(state.log, (gpointer)(g_str_equal(name, "cuLaunchKernel") ? kernel : name));
+        g_ptr_array_add(state.log,
+                        (gpointer)(g_str_equal(name, "cuLaunchKernelEx") ? kernel : name));
     state.calls++;
     gboolean fails =
         state.failing_call > 0 && (state.stays_failed ? state.calls >= state.failing_call
@@ -106,7 +109,7 @@ static void download(uint8_t *to, const uint8_t *from, size_t bytes)
         to[i] = from[i] + state.download_error;
 }
 
-static void run_kernel(void **parameters)
+static void run_kernel(const SgCuLaunch *launch, void **parameters)
 {
     static _Alignas(SG_CACHE_LINE) uint8_t scratch[SG_SCRATCH_BYTES];
     static SgRowLock locks[SG_ROW_LOCKS];
@@ -114,9 +117,12 @@ static void run_kernel(void **parameters)
     SgWorker worker = {locate(*(SgCuAddress *)parameters[0], 0), scratch, .locks = locks};
     /* The vector stages have no half precision. */
     gboolean can_be_fast = state.is_fast && command->stage < SG_STAGE_ENTER;
+    const int count = g_str_equal(kernel, "sg_leave_to_pixels") ? 2 : 1;
 
-    if (!state.computes_nothing)
-        sg_cpu_run(can_be_fast ? sg_cpu_stages_get(0) : &sg_reference_stages, &worker, command);
+    /* tests/cuda/test_occupancy.py holds the shared memory that kernels declare to this limit. */
+    g_assert_cmpuint(launch->shared_bytes, <=, SG_MAX_SHARED_BYTES);
+    for (int i = 0; i < count && !state.computes_nothing; i++)
+        sg_cpu_run(can_be_fast ? sg_cpu_stages_get(0) : &sg_reference_stages, &worker, command + i);
 }
 
 // clang-format off
@@ -124,7 +130,7 @@ CALL(cuDriverGetVersion, (int *version), *version = state.version)
 CALL(cuInit, (unsigned flags), result = state.card_count ? SG_CU_SUCCESS : SG_CU_NO_DEVICE)
 CALL(cuDeviceGetCount, (int *count), *count = state.card_count)
 CALL(cuDeviceGet, (int *device, int number), *device = number)
-CALL(cuDeviceGetName, (char *name, int length, int device), g_strlcpy(name, STAND_IN_NAME, length))
+CALL(cuDeviceGetName, (char *name, int length, int device), g_strlcpy(name, state.name, length))
 CALL(cuDeviceGetAttribute, (int *value, int attribute, int device),
      *value = attribute == SG_CU_DEVICE_CAPABILITY_MAJOR ? state.capability / 10
                                                          : state.capability % 10)
@@ -135,6 +141,8 @@ CALL(cuModuleLoadData, (SgCuModule **module, const void *image),
 CALL(cuModuleUnload, (SgCuModule *module), NOTHING)
 CALL(cuModuleGetFunction, (SgCuFunction **function, SgCuModule *module, const char *name),
      (kernel = g_intern_string(name), *function = HANDLE))
+CALL(cuFuncGetAttribute, (int *value, int attribute, SgCuFunction *function),
+     *value = state.capability)
 CALL(cuFuncSetAttribute, (SgCuFunction *function, int attribute, int value), NOTHING)
 CALL(cuMemGetInfo_v2, (size_t *free_bytes, size_t *total_bytes),
      *free_bytes = *total_bytes = state.memory_bytes)
@@ -154,8 +162,7 @@ CALL(cuEventCreate, (SgCuEvent **event, unsigned flags), *event = HANDLE)
 CALL(cuEventDestroy_v2, (SgCuEvent *event), NOTHING)
 CALL(cuEventRecord, (SgCuEvent *event, SgCuStream *stream), NOTHING)
 CALL(cuEventElapsedTime, (float *milliseconds, SgCuEvent *start, SgCuEvent *end), *milliseconds = 0)
-CALL(cuLaunchKernel, (SgCuFunction *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                      SgCuStream *stream, void **parameters, void **extra), run_kernel(parameters))
+CALL(cuLaunchKernelEx, (const SgCuLaunch *launch, SgCuFunction *function, void **parameters,
+                        void **extra), run_kernel(launch, parameters))
 // clang-format on
 // NOLINTEND(misc-unused-parameters)

@@ -10,6 +10,7 @@ typedef struct {
     /* What the test sets. */
     int version; /* as cuDriverGetVersion() gives it */
     int card_count;
+    const char *name;
     int capability;
     gsize memory_bytes;
     gboolean refuses_kernels;

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-const SgKernelImage sg_kernel_image = {"kernels", 13};
+SgKernelImage sg_kernel_image = {"kernels", 13};
 
 #define SIDE 128
 #define VIEWS 90

@@ -133,11 +133,15 @@ static void apply_changes(SgRect rect, const void *changes, gsize stride_bytes, 
 
 static void check_kept_changes_give_the_result(const char *settings)
 {
-    for (SgSampleType type = SG_SAMPLE_U8; type <= SG_SAMPLE_DOUBLE; type++) {
+    const int types = SG_SAMPLE_DOUBLE + 1;
+
+    /* Without grain, a card may pack in another kernel. */
+    for (int i = 0; i < (strstr(settings, "device=cpu") ? types : 2 * types); i++) {
+        const int type = i % types, grain = i < types ? 19 * type : 0;
         g_autoptr(Picture) clean = picture_new_photo(64, 48, type % 3 == 2 ? 1 : 3);
         g_autoptr(Picture) as_float = picture_new_noisy(clean, SIGMA, 1);
         g_autoptr(Picture) noisy = picture_convert(as_float, type);
-        g_autoptr(Trial) direct = trial_new(noisy, "%s sigma=12 grain=%d", settings, 19 * type);
+        g_autoptr(Trial) direct = trial_new(noisy, "%s sigma=12 grain=%d", settings, grain);
         g_autoptr(Trial) kept = trial_new(noisy, "%s sigma=12", settings);
         Applying applying = {noisy, kept->result, direct->settings.grain};
 

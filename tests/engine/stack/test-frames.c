@@ -13,7 +13,7 @@
 #define SETTINGS "device=cpu method=bm3d quality=fast"
 
 /* The stand-in loads no kernels. */
-const SgKernelImage sg_kernel_image = {"", 13};
+SgKernelImage sg_kernel_image = {"", 13};
 
 static const Shooting usual = {176, 128, 1, landscape, DEVIATION};
 

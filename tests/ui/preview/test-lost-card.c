@@ -4,7 +4,7 @@
 #include "tests/ui/preview/rig.h"
 
 /* In place of the compiled kernels, so that this test needs no toolkit. */
-const SgKernelImage sg_kernel_image = {"kernels", 13};
+SgKernelImage sg_kernel_image = {"kernels", 13};
 
 /* OK will run on the CPU, so what the card made must not stay on view. */
 static void test_view_is_made_again_on_the_cpu(void)
