@@ -69,11 +69,14 @@ static SgLaunch launch_chain(const SgCommand *first, int processors)
 {
     int channels[SG_MAX_CHAIN + 1] = {first->convolve.input.channels}, count = 0, rows = 0;
 
-    do {
-        channels[count + 1] = first[count].convolve.output.channels;
+    for (gboolean goes_on = TRUE; goes_on && count < SG_MAX_CHAIN; count++) {
+        const SgTensor *output = &first[count].convolve.output;
+
+        channels[count + 1] = output->channels;
         rows += channels[count] / SG_BLOCK *
-                (9 * channels[count + 1] + SG_CHAIN_RING_ROWS * SG_CHAIN_LINE_CELLS);
-    } while (first[count++].convolve.output.offset == 0 && count < SG_MAX_CHAIN);
+                (9 * output->channels + SG_CHAIN_RING_ROWS * SG_CHAIN_LINE_CELLS);
+        goes_on = output->offset == 0;
+    }
 
     SgLaunch launch =
         cover(&first[count - 1], sg_chain_strip_width(count), 1, 1, count * SG_BLOCK_WARPS);
