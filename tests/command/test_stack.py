@@ -11,6 +11,7 @@ from batch.files import (
     contents,
     describe,
     load,
+    only_if_full,
     read_tags,
     save,
     tag,
@@ -65,6 +66,7 @@ class Stack(FolderTest):
         self.assertEqual(night.read_bytes(), first)
         self.assert_refused(1, "exists, and is not its output", *frames, night, "--stack")
 
+    @only_if_full
     def test_depth_keeps_what_merging_gains(self):
         frames = self.add_frames(".png")
         settings = ["--stack", "--depth=16", "--luminance=0", "--color=0", "--reference=1"]
@@ -82,6 +84,7 @@ class Stack(FolderTest):
         os.link(frames[1], self.folder / "link.jpg")
         self.assert_refused(1, "one of the frames", "photos", "link.jpg", "--stack")
 
+    @only_if_full
     def test_bad_requests(self):
         frames = self.add_frames()
         self.assert_refused(1, "from 2 to 64 frames.*not 1", frames[0], "out.png", "--stack")
