@@ -63,6 +63,8 @@ engine_sources = files(
   'stack/merger.c',
   'stack/merging.c',
   'stack/noise.c',
+  'stack/pair.c',
+  'stack/piece.c',
   'stack/result.c',
   'stack/sharpness.c',
   'stack/stack.c',

@@ -4,7 +4,7 @@
 #include "base/share.h"
 #include "engine/noise/spectrum.h"
 #include "engine/stack/align/image.h"
-#include "engine/stack/mean.h"
+#include "engine/stack/piece.h"
 #include "fallback/cpu-stages.h"
 #include "stages/plane-math.h"
 
@@ -23,6 +23,7 @@
 /* Bounds around what the profile foretells. Beyond the upper ones, most of the scene moves. */
 #define LEAST_POWER 0.4F
 static const float most_powers[SG_TEST_LEVELS] = {2.5F, 3, 4};
+#define LOUD_POWER 3.0F
 #define LEAST_VARIANCE 0.25F
 #define MOST_VARIANCE 32.0F
 #define EVEN_VARIANCE 1.25F /* a ratio that is no more than the error of measuring it */
@@ -49,13 +50,6 @@ typedef struct {
     Findings *findings;
 } Survey;
 
-typedef struct {
-    SgProgram *program;
-    SgPixels mean, frame;
-    SgComparison planes;
-    uint8_t *memory;
-} Probe;
-
 /* On the smallest level's grid. */
 static int place(int index, int count, int length)
 {
@@ -63,28 +57,20 @@ static int place(int index, int count, int length)
            -(1 << SG_TEST_LEVELS);
 }
 
-static Probe record_probe(const Survey *survey, int index)
+static SgPiece record_probe(const Survey *survey, int index)
 {
     const SgMerging *merging = survey->merging;
     const SgRect rect = sg_rect_intersect(
         (SgRect){place(index % survey->columns, survey->columns, merging->width),
                  place(index / survey->columns, survey->rows, merging->height), PROBE_PX, PROBE_PX},
         (SgRect){0, 0, merging->width, merging->height});
-    Probe probe = {sg_program_new(merging->task.table_bytes),
-                   {0, rect, merging->task.output_format},
-                   .frame = {0, sg_merging_frame_rect(merging, rect), survey->frame->format}};
 
-    probe.mean.offset =
-        sg_program_allocate(probe.program, sg_rect_area(rect) * sg_pixel_bytes(probe.mean.format));
-    probe.frame.offset = sg_program_allocate(probe.program, sg_rect_area(probe.frame.rect) *
-                                                                sg_pixel_bytes(probe.frame.format));
-    probe.planes = sg_merging_record_comparison(merging, probe.program, probe.mean, probe.frame);
-    return probe;
+    return sg_piece_record(merging, survey->frame->format, rect);
 }
 
 /* The square of this side at the `index`th of 4 by 4 places, in pixels. Empty if the frame lacks a
  * corner of it. */
-static SgRect find_square(const Probe *probe, int index, int side)
+static SgRect find_square(const SgPiece *probe, int index, int side)
 {
     const SgRect all = probe->mean.rect;
     const int spacing = MAX(side, PROBE_PX / WINDOW);
@@ -101,7 +87,7 @@ static SgRect find_square(const Probe *probe, int index, int side)
     return square;
 }
 
-static float measure_power(const Probe *probe, SgRect square, int level, int channel)
+static float measure_power(const SgPiece *probe, SgRect square, int level, int channel)
 {
     float sum = 0;
 
@@ -114,7 +100,7 @@ static float measure_power(const Probe *probe, SgRect square, int level, int cha
     return square.width > 0 ? sum / (WINDOW * WINDOW) : NAN;
 }
 
-static float get_luma(const Probe *probe, int x, int y)
+static float get_luma(const SgPiece *probe, int x, int y)
 {
     float opponent[SG_MAX_COLORS];
 
@@ -123,7 +109,7 @@ static float get_luma(const Probe *probe, int x, int y)
 }
 
 /* Takes the checkerboard pattern of each 4 by 4 pixels, which slopes and straight edges lack. */
-static Energies measure_energies(const Probe *probe, SgRect square)
+static Energies measure_energies(const SgPiece *probe, SgRect square)
 {
     Energies sums = {0};
 
@@ -149,7 +135,7 @@ static Energies measure_energies(const Probe *probe, SgRect square)
     return sums;
 }
 
-static gboolean varies(const Probe *probe, SgRect square)
+static gboolean varies(const SgPiece *probe, SgRect square)
 {
     for (int i = 1; i < square.width; i++) {
         if (get_luma(probe, square.x + i, square.y + i) != get_luma(probe, square.x, square.y))
@@ -158,7 +144,7 @@ static gboolean varies(const Probe *probe, SgRect square)
     return FALSE;
 }
 
-static void examine(const Probe *probe, Findings *findings)
+static void examine(const SgPiece *probe, Findings *findings)
 {
     for (int i = 0; i < WINDOWS; i++) {
         const SgRect square = find_square(probe, i, PROBE_PX / WINDOW);
@@ -182,25 +168,16 @@ static void examine(const Probe *probe, Findings *findings)
 static void run_lanes(int first, int end, gpointer data)
 {
     const Survey *survey = data;
-    const SgHeldFrame *frame = survey->frame;
     uint8_t *scratch = survey->memory + first * survey->lane_bytes;
-    const SgWorker worker = {.memory = scratch + SG_SCRATCH_BYTES, .scratch = scratch};
     const int count = survey->columns * survey->rows;
 
-    memcpy(worker.memory, survey->merging->task.tables, survey->merging->task.table_bytes);
+    memcpy(scratch + SG_SCRATCH_BYTES, survey->merging->task.tables,
+           survey->merging->task.table_bytes);
     for (int i = first * count / survey->lanes; i < end * count / survey->lanes; i++) {
-        Probe probe = record_probe(survey, i);
+        SgPiece probe = record_probe(survey, i);
         g_autoptr(SgProgram) program = probe.program;
 
-        probe.memory = worker.memory;
-        sg_mean_convert(survey->reference, probe.mean.rect, worker.memory + probe.mean.offset,
-                        probe.mean.rect.width * sg_pixel_bytes(probe.mean.format));
-        sg_raster_copy((SgRaster){probe.frame.rect, worker.memory + probe.frame.offset, 0},
-                       (SgRaster){{0, 0, frame->width, frame->height}, frame->pixels, 0},
-                       sg_pixel_bytes(frame->format));
-        for (guint k = 0; k < program->commands->len; k++)
-            sg_cpu_run(sg_cpu_stages_get(0), &worker,
-                       &g_array_index(program->commands, SgCommand, k));
+        sg_piece_run(&probe, survey->reference, survey->frame, scratch);
         examine(&probe, &survey->findings[i]);
     }
 }
@@ -284,6 +261,20 @@ static void set_powers(SgMerging *merging, const Findings *findings, int count, 
     }
 }
 
+static float find_loud_share(const SgMerging *merging, const Findings *findings, int count)
+{
+    const float limit = LOUD_POWER * merging->powers.values[0][0] * (1 + merging->variance) / 2;
+    int loud = 0, known = 0;
+
+    for (int i = 0; i < count * WINDOWS; i++) {
+        const float power = findings[i / WINDOWS].powers[0][0][i % WINDOWS];
+
+        loud += power > limit;
+        known += !isnan(power);
+    }
+    return (float)loud / (float)MAX(known, 1);
+}
+
 gboolean sg_merging_calibrate(SgMerging *merging, const SgHeldFrame *reference,
                               const SgHeldFrame *frame, const SgPowers *foretold,
                               SgSignature *signature, GError **error)
@@ -310,6 +301,7 @@ gboolean sg_merging_calibrate(SgMerging *merging, const SgHeldFrame *reference,
 
     merging->variance = find_variance(findings, count);
     set_powers(merging, findings, count, frame->format.colors, foretold);
+    merging->loud_share = find_loud_share(merging, findings, count);
     for (int i = 0; i < SG_SIGNATURE_LENGTH; i++)
         signature->values[i] = i < count * MARKS ? findings[i / MARKS].marks[i % MARKS] : NAN;
     return TRUE;

@@ -15,7 +15,7 @@ typedef struct {
 /* From the reference's noise alone. */
 void sg_foretell_powers(const SgProfile *noise, SgPowers *powers);
 
-/* Sets the variance, the powers and the excesses. */
+/* Sets the variance, the powers, the excesses and the loud share. */
 gboolean sg_merging_calibrate(SgMerging *merging, const SgHeldFrame *reference,
                               const SgHeldFrame *frame, const SgPowers *foretold,
                               SgSignature *signature, GError **error);

@@ -7,12 +7,16 @@
 #include "engine/run/measure.h"
 #include "engine/stack/calibration.h"
 #include "engine/stack/hot-pixels.h"
+#include "engine/stack/pair.h"
 #include "fallback/cpu-backend.h"
 #include "stages/pixel-math.h"
 
 #define TILE_PX 1024
 #define LEAST_SHARPNESS 0.6F
 #define UNRELATED_EXCESS 6
+#define DOUBTED_EXCESS 0.7F
+#define MOST_ADDED_LOUD_SHARE 0.15F
+#define REFUTING_RATIO 2.0F
 #define MOST_TALLIES 40000
 #define CHECK_PX 32
 #define MOST_CHECK_ERROR 1e-4 /* mean square, in units of the noise or of the range */
@@ -89,6 +93,7 @@ gboolean sg_merger_start(SgMerger *merger, GError **error)
         return FALSE;
     }
     sg_foretell_powers(&merged->noise, &merger->foretold);
+    merger->result->own_noise = merged->noise;
     if (preparing.error)
         g_propagate_error(error, preparing.error);
     else
@@ -238,6 +243,55 @@ static int find_original(const SgMerger *merger, int index)
     return -1;
 }
 
+static gboolean calibrate(SgMerger *merger, const SgAlignment *alignment, const SgHeldFrame *frame,
+                          int index, SgMerging *merging, GError **error)
+{
+    const SgStackResult *result = merger->result;
+
+    *merging = sg_merging_new(alignment, &result->reference, &result->merged.noise);
+    return sg_merging_calibrate(merging, &result->reference, frame, &merger->foretold,
+                                &merger->signatures[index], error);
+}
+
+static float excess_of(const SgMerging *merging)
+{
+    return (merging->excesses[0] + merging->excesses[1]) / 2;
+}
+
+static gboolean adopt_noise(SgMerger *merger, const SgProfile *noise, const SgHeldFrame *frame,
+                            int index, SgMerging *merging, GError **error)
+{
+    const SgAlignment alignment = merging->alignment;
+
+    merger->result->merged.noise = *noise;
+    sg_foretell_powers(noise, &merger->foretold);
+    return calibrate(merger, &alignment, frame, index, merging, error);
+}
+
+/* If the first frame differs too little, the reference's texture has passed for noise. The pair's
+ * measurement is given up where it fits the differences worse, as with sparse photons, or if a
+ * later frame differs far more, so that the first only shared some of the reference's noise. */
+static gboolean revise_noise(SgMerger *merger, const SgHeldFrame *frame, int index,
+                             SgMerging *merging, GError **error)
+{
+    SgStackResult *result = merger->result;
+    const float excess = excess_of(merging), loud_share = merging->loud_share;
+    SgProfile pair;
+
+    if (__builtin_popcountll(merger->merged_frames) == 1 && excess < DOUBTED_EXCESS) {
+        if (!sg_pair_measure_noise(&pair, merging, &result->reference, frame, error) ||
+            !adopt_noise(merger, &pair, frame, index, merging, error))
+            return FALSE;
+        result->pair_share = excess / MAX(excess_of(merging), excess);
+        if (merging->loud_share < loud_share + MOST_ADDED_LOUD_SHARE && result->pair_share > 0)
+            return TRUE;
+    } else if (excess * result->pair_share <= REFUTING_RATIO * result->differing) {
+        return TRUE;
+    }
+    result->pair_share = 0;
+    return adopt_noise(merger, &result->own_noise, frame, index, merging, error);
+}
+
 gboolean sg_merger_add(SgMerger *merger, const SgHeldFrame *frame, int index, GError **error)
 {
     SgStackResult *result = merger->result;
@@ -250,9 +304,8 @@ gboolean sg_merger_add(SgMerger *merger, const SgHeldFrame *frame, int index, GE
     if (!alignment.is_related || alignment.sharpness < LEAST_SHARPNESS)
         return TRUE;
 
-    SgMerging merging = sg_merging_new(&alignment, &result->reference, &result->merged.noise);
-    if (!sg_merging_calibrate(&merging, &result->reference, frame, &merger->foretold,
-                              &merger->signatures[index], error))
+    SgMerging merging;
+    if (!calibrate(merger, &alignment, frame, index, &merging, error))
         return FALSE;
     report->original = find_original(merger, index);
     report->fate = report->original >= 0 ? SG_FATE_COPY : SG_FATE_MERGED;
@@ -261,9 +314,11 @@ gboolean sg_merger_add(SgMerger *merger, const SgHeldFrame *frame, int index, GE
     if (report->fate != SG_FATE_MERGED)
         return TRUE;
     sg_spikes_mend(merger->spikes, frame, &alignment, &result->mean);
-    if (!merge(merger, &merging, frame, error))
+    if (!revise_noise(merger, frame, index, &merging, error) ||
+        !merge(merger, &merging, frame, error))
         return FALSE;
-    result->differing += ((merging.excesses[0] + merging.excesses[1]) / 2 - result->differing) /
+    result->differing += (excess_of(&merging) * (result->pair_share > 0 ? result->pair_share : 1) -
+                          result->differing) /
                          (float)__builtin_popcountll(merger->merged_frames);
     merger->merged_frames |= (guint64)1 << index;
     report->used = CLAMP(merger->weights / MAX(merger->places, 1), 0, 1);

@@ -23,6 +23,7 @@ typedef struct {
     SgPowers powers;
     /* The luma's differences at each size, over what the reference's noise foretells. */
     float excesses[SG_TEST_LEVELS];
+    float loud_share; /* of the places, whose finest differences would get a penalty */
 } SgMerging;
 
 /* With a variance of 1, and no powers. It sets the nodes' noise. */

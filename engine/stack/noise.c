@@ -1,7 +1,7 @@
 /* The weights tell how the noise differs from place to place, and the frames' differences how much
  * of it there is. What all frames have alike is detail, even if it looks like noise in one of them.
- * Only if they differ far less than one frame's noise suggests, as where a video codec has carried
- * noise over, is the mean measured again. */
+ * Only if they differ far less than one frame's noise suggests, in colour too, as where a video
+ * codec has carried noise over, is the mean measured again. */
 #include "engine/stack/noise.h"
 
 #include "base/allocate.h"
@@ -17,6 +17,7 @@
 #define TYPICAL_SAMPLES 4093
 #define UNUSUAL_VARIANCE 1.5F /* times the typical one */
 #define LEAST_DIFFERING 0.3F
+#define LEAST_COLOR 0.3  /* of the luminance noise, for colour noise to be more than rounding */
 #define LEAST_SCALE 0.5F /* of the variance */
 #define BARELY_MERGED 0.9F
 /* Interpolation smooths the noise a little. Far less than the weights foretell is a mismeasurement.
@@ -107,7 +108,7 @@ static void scale_levels(SgProfile *profile, float factor)
 
 /* Scales the mean's own profile to one frame. The gains then give the level that was measured where
  * the weights are typical, and the reference's where only that counted. */
-static gboolean measure_again(Grid *grid, SgProfile *noise, GError **error)
+static gboolean measure_again(Grid *grid, const SgProfile *single, SgProfile *noise, GError **error)
 {
     const SgLayer *mean = &grid->mean->layer;
     const SgLayer typical = {mean->width, mean->height, mean->format, read_typical, grid};
@@ -118,7 +119,7 @@ static gboolean measure_again(Grid *grid, SgProfile *noise, GError **error)
     if (!sg_profile_obtain(&own, &automatic, &typical, error))
         return FALSE;
 
-    const float ratio = sg_profile_ratio(&own, noise), left = MIN(ratio * ratio, 1);
+    const float ratio = sg_profile_ratio(&own, single), left = MIN(ratio * ratio, 1);
     if (left < LEAST_MEASURED * grid->typical)
         return TRUE;
     *noise = own;
@@ -127,9 +128,22 @@ static gboolean measure_again(Grid *grid, SgProfile *noise, GError **error)
     return TRUE;
 }
 
-float *sg_mean_measure_noise(const SgMean *mean, float differing, SgProfile *noise, GError **error)
+/* Texture has little colour. So if all of the colour noise differs, none of the noise is shared. */
+static gboolean may_share_noise(const SgStackResult *result)
+{
+    const SgProfile *pair = &result->merged.noise;
+    const double color = sg_profile_color_noise(pair);
+
+    return result->differing < LEAST_DIFFERING &&
+           !(result->pair_share > 0 && color > LEAST_COLOR * sg_profile_luminance_noise(pair) &&
+             color > sqrt(LEAST_DIFFERING) * sg_profile_color_noise(&result->own_noise));
+}
+
+gboolean sg_stack_result_measure_noise(SgStackResult *result, GError **error)
 {
     static gint serial;
+    const SgMean *mean = &result->mean;
+    SgProfile *noise = &result->merged.noise;
     const SgRect bounds = {0, 0, mean->layer.width, mean->layer.height};
     int side = 2;
 
@@ -137,18 +151,23 @@ float *sg_mean_measure_noise(const SgMean *mean, float differing, SgProfile *noi
         side *= 2;
 
     const SgRect cells = sg_rect_divide(bounds, side);
-    g_autofree float *variances = sg_allocate(sg_rect_area(cells) * sizeof *variances, error);
+    float *variances = result->variances =
+        sg_allocate(sg_rect_area(cells) * sizeof *variances, error);
     Grid grid = {mean,
                  {variances, cells.width, cells.height, side, g_atomic_int_add(&serial, 1)},
                  .variances = variances};
     if (!variances)
-        return NULL;
+        return FALSE;
     sg_share(cells.height, (gsize)CELL_NANOSECONDS * cells.width, fill_rows, &grid);
     grid.typical = find_typical(variances, sg_rect_area(cells));
-    if (differing >= LEAST_DIFFERING)
-        scale_levels(noise, sqrtf(CLAMP(differing, LEAST_SCALE, 1)));
-    else if (grid.typical < BARELY_MERGED && !measure_again(&grid, noise, error))
-        return NULL;
+
+    const gboolean may_be_shared = may_share_noise(result);
+    const float share = result->differing / (result->pair_share > 0 ? result->pair_share : 1);
+    if (!may_be_shared || result->pair_share > 0)
+        scale_levels(noise, sqrtf(CLAMP(share, LEAST_SCALE, 1)));
+    if (may_be_shared && grid.typical < BARELY_MERGED &&
+        !measure_again(&grid, &result->own_noise, noise, error))
+        return FALSE;
     noise->gains.residual = grid.residual;
-    return g_steal_pointer(&variances);
+    return TRUE;
 }

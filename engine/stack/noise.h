@@ -1,9 +1,7 @@
 /* The noise that a finished mean has left, for the denoiser. */
 #pragma once
 
-#include "engine/noise/profile.h"
-#include "engine/stack/mean.h"
+#include "engine/stack/result.h"
 
-/* `noise` is the reference's, and becomes SgMerged's. Returns the memory that it then points to.
- * `differing` is the share of its variance that the frames were found to differ by. */
-float *sg_mean_measure_noise(const SgMean *mean, float differing, SgProfile *noise, GError **error);
+/* Completes `merged.noise`, which so far is the reference's. */
+gboolean sg_stack_result_measure_noise(SgStackResult *result, GError **error);

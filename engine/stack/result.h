@@ -8,8 +8,10 @@ typedef struct {
     SgMerged merged;
     SgHeldFrame reference;
     SgMean mean;
-    float differing;  /* see sg_mean_measure_noise() */
-    float *variances; /* those of merged.noise */
+    SgProfile own_noise; /* as the reference alone shows it */
+    float differing;     /* the share of that variance which the frames differ by */
+    float pair_share;    /* and that merged.noise has, if it was measured on a pair; or 0 */
+    float *variances;    /* those of merged.noise */
 } SgStackResult;
 
 /* With room for the reference's pixels, and with its layer set up. */

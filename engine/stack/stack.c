@@ -267,7 +267,5 @@ SgMerged *sg_stack_merge(SgDevice *device, const SgStackJob *job, GError **error
     if (!merged)
         return NULL;
     sg_mean_undo_clipping(&result->mean, &result->reference);
-    result->variances =
-        sg_mean_measure_noise(&result->mean, result->differing, &merged->noise, error);
-    return result->variances ? g_steal_pointer(&merged) : NULL;
+    return sg_stack_result_measure_noise(result, error) ? g_steal_pointer(&merged) : NULL;
 }

@@ -111,6 +111,34 @@ static void test_shared_noise(void)
     g_assert_cmpfloat(picture_psnr(burst_run(burst), truth), >, picture_psnr(single, truth) - 0.5);
 }
 
+/* As where the reference was saved once more. The other frames must not seem too noisy. */
+static void test_near_copy(void)
+{
+    g_autoptr(Burst) burst = burst_new(usual, 4, SETTINGS);
+
+    burst_replace(burst, 1, picture_new_noisy(burst->pictures->pdata[0], DEVIATION / 3, 1));
+    burst_run(burst);
+    g_assert_cmpfloat(burst->merged->frames[3].used, >, 0.8);
+}
+
+/* No single frame tells it from noise. */
+static double sand(double x, double y, int channel, int frame)
+{
+    const double random = 43758.5 * sin(12.9898 * floor(x + 0.25) + 78.233 * floor(y + 0.25));
+    return landscape(x, y, channel, frame) + 8 * DEVIATION * (random - floor(random) - 0.5);
+}
+
+static void test_sand(void)
+{
+    const Shooting shooting = {usual.width, usual.height, 3, sand, 0};
+    g_autoptr(Picture) truth = shoot(shooting, 0, (Pose){0});
+    g_autoptr(Burst) burst = burst_new(shooting, 0, SETTINGS);
+
+    for (int i = 0; i < 4; i++)
+        burst_add(burst, picture_new_noisy(truth, DEVIATION, i));
+    g_assert_cmpfloat(picture_psnr(burst_run(burst), truth), >, -20 * log10(DEVIATION / 2) + 1);
+}
+
 /* A given level is one frame's, as in the filter. */
 static void test_given_level(void)
 {
@@ -271,6 +299,8 @@ int main(int argc, char **argv)
     g_test_add_func("/stack/dimming-lamp", test_dimming_lamp);
     g_test_add_func("/stack/identical-frames", test_identical_frames);
     g_test_add_func("/stack/shared-noise", test_shared_noise);
+    g_test_add_func("/stack/near-copy", test_near_copy);
+    g_test_add_func("/stack/sand", test_sand);
     g_test_add_func("/stack/given-level", test_given_level);
     g_test_add_func("/stack/sharpest", test_sharpest);
     g_test_add_func("/stack/refusals", test_refusals);
