@@ -124,8 +124,10 @@ SG_INLINE void sg_fade_pixel(uint8_t *memory, const SgFadeArgs *args, int x, int
 
     for (int c = args->is_chroma; c < (args->is_chroma ? SG_MAX_COLORS : 1); c++) {
         float noisy = sg_get(memory, &args->noisy, c, x, y);
-        float change = sg_get(memory, &args->denoised, c, x, y) - noisy;
-        *sg_at(memory, &args->output, c, x, y) = noisy + share * change + added;
+        float denoised = sg_get(memory, &args->denoised, c, x, y);
+        /* The whole change gives the same bits as if this stage had not run. */
+        float faded = share == 1 ? denoised : noisy + share * (denoised - noisy);
+        *sg_at(memory, &args->output, c, x, y) = faded + added;
     }
 }
 

@@ -33,3 +33,16 @@ void sg_changes_apply(SgFormat format, const void *pixels, const void *changes, 
     else
         apply(format, pixels, changes, (float)grain / 100, count, result);
 }
+
+void sg_changes_copy_part(SgFormat format, const void *from, gboolean is_chroma, int count,
+                          void *to)
+{
+    const gsize floats = format.colors + 1;
+
+    for (gsize i = 0; i < count * floats; i++) {
+        const gboolean holds_chroma = i % floats > 0 && i % floats < floats - 1;
+
+        if (holds_chroma == is_chroma)
+            ((float *)to)[i] = ((const float *)from)[i];
+    }
+}

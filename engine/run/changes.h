@@ -12,3 +12,7 @@ gsize sg_change_bytes(SgFormat format);
  * with this `grain`, from 0 to 100. Any thread may call it. `result` must not overlap `pixels`. */
 void sg_changes_apply(SgFormat format, const void *pixels, const void *changes, double grain,
                       int count, void *result);
+
+/* Copies the chroma of `count` changes, or their luma. Each depends on its own slider alone. */
+void sg_changes_copy_part(SgFormat format, const void *from, gboolean is_chroma, int count,
+                          void *to);

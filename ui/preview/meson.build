@@ -8,6 +8,7 @@ preview_dep = declare_dependency(
     'pace.c',
     'preview.c',
     'region.c',
+  'reuse.c',
     'survey.c',
     'worker.c',
     dependencies: base_dep,

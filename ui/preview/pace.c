@@ -23,7 +23,7 @@ void sg_pace_learn(SgPace *pace, const SgRegionJob *job)
 
     learn(&pace->seconds, job->seconds);
     learn(&pace->written_pixels, written);
-    learn(&pace->kernel_seconds, job->kernel_seconds);
+    learn(&pace->kernel_seconds, job->kernel_seconds * (job->reuse ? 2 : 1));
     learn(&pace->computed_pixels, written + HALO_SHARE * halo);
 }
 

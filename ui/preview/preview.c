@@ -33,7 +33,7 @@ struct SgPreview {
     SgProfile given, measured, localized; /* the last is the first, fitted to this layer */
     gboolean needs_new_device;
     guint device_count; /* 0 before the first settings */
-    SgRecipe recipes[SG_METHOD_COUNT];
+    SgVersion wanted[SG_METHOD_COUNT], finished[SG_METHOD_COUNT];
     SgPace paces[SG_METHOD_COUNT][QUALITY_COUNT];
 
     SgRect cells_on_view, area_to_measure;
@@ -43,7 +43,7 @@ struct SgPreview {
     /* The region that is being computed, if any. */
     SgRect running_place;
     SgMethodId running_method;
-    SgRecipe running_recipe;
+    SgRecipe running_recipe, reused_recipe;
     int running_level;
 };
 
@@ -67,6 +67,14 @@ static const SgCell *find_cell(SgPreview *preview, SgCellKey key)
                : cell;
 }
 
+static SgRecipe make_recipe(const SgPreview *preview, const char *noise, const SgSettings *settings)
+{
+    g_autofree char *key = sg_settings_key(settings, SG_DECIDES_CHANGES);
+    g_autofree char *text =
+        g_strdup_printf("stillgrain %u %s %s", preview->device_count, noise, key);
+    return g_quark_from_string(text);
+}
+
 static void update_recipes(SgPreview *preview)
 {
     SgSettings settings = preview->settings;
@@ -77,10 +85,12 @@ static void update_recipes(SgPreview *preview)
             : g_strdup("");
 
     for (settings.method = 0; settings.method < SG_METHOD_COUNT; settings.method++) {
-        g_autofree char *key = sg_settings_key(&settings, SG_DECIDES_CHANGES);
-        g_autofree char *text =
-            g_strdup_printf("stillgrain %u %s %s", preview->device_count, noise, key);
-        preview->recipes[settings.method] = g_quark_from_string(text);
+        SgSettings rest = settings;
+
+        rest.luminance = rest.color = 0;
+        preview->wanted[settings.method] =
+            (SgVersion){make_recipe(preview, noise, &settings), make_recipe(preview, noise, &rest),
+                        settings.luminance, settings.color};
     }
 }
 
@@ -178,6 +188,23 @@ static void end_starting(gboolean is_cancelled, gpointer data)
     end_task(is_cancelled || preview->needs_new_device, preview);
 }
 
+/* Gives the cell up if what it was to reuse has left the cache. */
+static void finish_cell(SgPreview *preview, SgReuse reuse, SgCell *cell)
+{
+    if (reuse) {
+        SgCellKey key = cell->key;
+
+        key.recipe = preview->reused_recipe;
+        const SgCell *finished = find_cell(preview, key);
+        if (!finished) {
+            sg_cell_free(cell);
+            return;
+        }
+        sg_reuse_complete_cell(reuse, finished, cell);
+    }
+    keep_cell(preview, cell);
+}
+
 static void end_region(gboolean is_cancelled, gpointer data)
 {
     SgPreview *preview = data;
@@ -185,7 +212,8 @@ static void end_region(gboolean is_cancelled, gpointer data)
 
     if (!is_cancelled && job->cells) {
         while (job->cells->len > 0)
-            keep_cell(preview, g_ptr_array_steal_index(job->cells, job->cells->len - 1));
+            finish_cell(preview, job->reuse,
+                        g_ptr_array_steal_index(job->cells, job->cells->len - 1));
         sg_pace_learn(&preview->paces[job->settings.method][job->settings.quality], job);
         preview->state.finished_jobs++;
     }
@@ -194,16 +222,34 @@ static void end_region(gboolean is_cancelled, gpointer data)
     end_task(is_cancelled, preview);
 }
 
+static SgReuse find_reuse(SgPreview *preview, SgMethodId method, SgRect place)
+{
+    SgReuse reuse = sg_reuse_between(&preview->finished[method], &preview->wanted[method]);
+
+    if (preview->subject->layer->format.colors == 1)
+        return SG_REUSE_NOTHING;
+    preview->reused_recipe = preview->finished[method].recipe;
+    for (int i = 0; reuse && i < place.width * place.height; i++) {
+        SgCellKey key = {preview->reused_recipe, preview->level, place.x + i % place.width,
+                         place.y + i / place.width};
+        if (!find_cell(preview, key))
+            reuse = SG_REUSE_NOTHING;
+    }
+    return reuse;
+}
+
 static void start_region(SgPreview *preview, SgMethodId method, SgRect place)
 {
     SgRegionJob *job = &preview->desk.region;
 
     *job = (SgRegionJob){.profile = *preview->state.profile,
                          .merged = preview->subject->merged,
-                         .recipe = preview->running_recipe = preview->recipes[method],
+                         .recipe = preview->running_recipe = preview->wanted[method].recipe,
                          .place = preview->running_place = place,
-                         .level = preview->running_level = preview->level};
+                         .level = preview->running_level = preview->level,
+                         .reuse = find_reuse(preview, method, place)};
     sg_settings_copy(&job->settings, &preview->settings, SG_EVERYWHERE);
+    sg_reuse_trim_settings(job->reuse, &job->settings);
     job->settings.method = preview->running_method = method;
     sg_worker_start(preview->worker, (SgTask){run_region, end_region, preview});
 }
@@ -221,11 +267,13 @@ static gsize work_on_method(SgPreview *preview, SgMethodId method, gboolean may_
     gsize missing = 0;
 
     for (gsize i = 0; i < sg_rect_area(view); i++) {
-        SgCellKey key = {preview->recipes[method], preview->level, view.x + (int)(i % view.width),
-                         view.y + (int)(i / view.width)};
+        SgCellKey key = {preview->wanted[method].recipe, preview->level,
+                         view.x + (int)(i % view.width), view.y + (int)(i / view.width)};
         is_missing[i] = !find_cell(preview, key);
         missing += is_missing[i];
     }
+    if (missing == 0)
+        preview->finished[method] = preview->wanted[method];
     if (missing > 0 && may_start && sg_worker_is_idle(preview->worker)) {
         const SgPace *pace = &preview->paces[method][preview->settings.quality];
         SgRect region = sg_order_next_region(is_missing, view.width, view.height,
@@ -261,7 +309,7 @@ static void start_preparing(SgPreview *preview)
 static gboolean is_running_region_stale(const SgPreview *preview)
 {
     return sg_rect_area(preview->running_place) > 0 &&
-           (preview->running_recipe != preview->recipes[preview->running_method] ||
+           (preview->running_recipe != preview->wanted[preview->running_method].recipe ||
             !is_on_view(preview, preview->running_method) ||
             preview->running_level > preview->level ||
             !sg_rect_area(sg_rect_intersect(preview->running_place, preview->cells_on_view)));
@@ -393,7 +441,7 @@ const SgPreviewState *sg_preview_get_state(const SgPreview *preview)
 
 SgRecipe sg_preview_get_recipe(const SgPreview *preview, SgMethodId method)
 {
-    return preview->recipes[method];
+    return preview->wanted[method].recipe;
 }
 
 const SgCell *sg_preview_get_cell(SgPreview *preview, SgCellKey key)

@@ -3,6 +3,7 @@
 
 #include "engine/engine.h"
 #include "ui/preview/cell.h"
+#include "ui/preview/reuse.h"
 #include "ui/preview/worker.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     SgRecipe recipe;
     SgRect place; /* in cells */
     int level;
+    SgReuse reuse; /* the settings are trimmed for it */
 
     GPtrArray *cells; /* SgCell; NULL after a failure */
     double seconds, kernel_seconds;

@@ -39,6 +39,24 @@ static void test_is_the_result(const char *settings)
     }
 }
 
+/* Each move leaves one of the two sliders alone, whose part then comes from the cells before. */
+static void test_moves_give_the_result(const char *settings)
+{
+    const char *const moves[] = {"luminance=160",        "color=70",  "luminance=90", "color=130",
+                                 "sharpen=40 coarse=80", "color=200", "luminance=120"};
+    g_autoptr(Picture) noisy = new_uneven(96, 64, 3);
+    g_autoptr(Rig) rig = rig_new(noisy, settings);
+
+    rig_set(rig, "grain=30");
+    rig_show(rig, picture_bounds(noisy), 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(moves); i++) {
+        rig_set(rig, moves[i]);
+        rig_show(rig, picture_bounds(noisy), 0);
+        g_autoptr(Picture) result = rig_denoise(rig);
+        rig_assert_is_result(rig, picture_bounds(noisy), result);
+    }
+}
+
 static void test_finished_work_is_kept(void)
 {
     g_autoptr(Picture) noisy = new_uneven(430, 300, 1);
@@ -206,6 +224,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     add_for_methods(QUICK_METHODS, "/result", "cpu", test_is_the_result);
+    add_for_methods(QUICK_METHODS, "/moves", "cpu", test_moves_give_the_result);
     g_test_add_func("/preview/finished-work-is-kept", test_finished_work_is_kept);
     g_test_add_func("/preview/zoomed-out", test_zoomed_out_is_the_result_scaled_down);
     g_test_add_func("/preview/only-the-selection", test_only_the_selection_is_computed);
