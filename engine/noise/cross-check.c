@@ -186,7 +186,7 @@ gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
     if (means.fitted > LUMA_HEADROOM * means.learned)
         return has_gaussian_floor(sample);
     /* Coarse noise on a pattern lowers the fit too, so the pattern must rule the noise out. */
-    return means.learned > FAR_BELOW * means.fitted && sg_is_screened(sample) &&
+    return means.learned > FAR_BELOW * means.fitted && sample->is_screened &&
            means.learned > SG_GREY_LUMA * sg_most_noise_under_screen(sample);
 }
 
@@ -197,7 +197,7 @@ gboolean sg_lacks_even_area(const SgProfile *profile, const SgSample *sample)
         if (means.fitted > LUMA_HEADROOM * means.learned + VISIBLE_TEXTURE)
             return TRUE;
     }
-    return sg_is_screened(sample);
+    return sample->is_screened;
 }
 
 void sg_profile_overrule_network(SgProfile *profile)

@@ -6,7 +6,6 @@
 
 #include "engine/noise/flat.h"
 #include "engine/noise/leveling.h"
-#include "engine/noise/screen.h"
 #include "engine/noise/spectrum.h"
 #include "stages/plane-math.h"
 
@@ -240,7 +239,7 @@ gboolean sg_estimate_profile(SgProfile *profile, const SgSample *sample, const S
     if (!storage)
         return FALSE;
     sg_level_blocks(blocks, gains);
-    if (sg_is_screened(sample))
+    if (sample->is_screened)
         look_past_screen(blocks);
     sg_profile_init_white(profile, sample->format, 0);
     if (blocks[0].count >= SG_MIN_BLOCKS) {

@@ -1,6 +1,7 @@
 #include "engine/noise/sample.h"
 
 #include "base/allocate.h"
+#include "engine/noise/screen.h"
 
 #include <math.h>
 
@@ -58,5 +59,6 @@ SgSample *sg_sample_read(const SgLayer *layer, GError **error)
         else if (!is_whole && x < layer->width && y < layer->height)
             sample->probes[sample->probe_count++] = read_square(layer, x, y, PROBE_PX, &storage);
     }
+    sample->is_screened = sg_find_screen(sample);
     return sample;
 }

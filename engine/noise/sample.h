@@ -20,6 +20,7 @@ typedef struct {
     int layer_width, layer_height;
     int count, probe_count;
     float probe_spacing_px; /* 0 if they cover the layer */
+    gboolean is_screened;   /* see screen.h */
     SgSampleWindow windows[SG_MAX_SAMPLE_WINDOWS], probes[SG_MAX_SAMPLE_PROBES];
     double storage[]; /* of their pixels */
 } SgSample;

@@ -65,7 +65,7 @@ static gboolean is_periodic(Plane plane, float ratio)
     return FALSE;
 }
 
-gboolean sg_is_screened(const SgSample *sample)
+gboolean sg_find_screen(const SgSample *sample)
 {
     const int count = MIN(sample->count, MAX_WINDOWS);
     const float ratio = count < MIN_LOOSE_WINDOWS ? STRICT_RATIO : LOOSE_RATIO;
