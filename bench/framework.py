@@ -89,7 +89,11 @@ class Framework:
 
     def prepare(self, pixels: Pixels, sigma: float) -> Callable[[], object]:
         network = load_network(MODELS / f"{self.method}.safetensors").to(self.device)
-        denoiser = network.denoiser("balanced") if isinstance(network, Adaptive) else network
+        denoiser = (
+            network.denoiser("balanced", is_white=True)
+            if isinstance(network, Adaptive)
+            else network
+        )
         image = torch.from_numpy(pixels).to(self.device).permute(2, 0, 1)[None]
         levels, spectrum = white_profile(sigma, pixels.shape[2]).to(image.device)
         kind = torch.float16 if self.device == "cuda" else torch.float32

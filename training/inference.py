@@ -57,7 +57,11 @@ def denoise(network: Network, image: Tensor, profile: Profile | None, quality: s
     colors, height, width = image.shape[1:]
     planes = to_opponent(image.expand(1, 3, -1, -1))
     noise = _find_noise(network, planes, profile)
-    denoiser = network.denoiser(quality) if isinstance(network, Adaptive) else network
+    denoiser = (
+        network.denoiser(quality, is_white=bool(network.whiteness(noise.code) > 0))
+        if isinstance(network, Adaptive)
+        else network
+    )
     packed = denoiser.pack(planes, noise)
     level_map = functional.interpolate(packed.level_map, scale_factor=denoiser.cell_px)
     limit = MAX_CHANGE * spread_chroma(level_map)

@@ -1,11 +1,11 @@
-"""The adaptive method: one estimator, and a U-Net for each quality that reads its result."""
+"""The adaptive method: one estimator, and U-Nets for each quality that read its result."""
 
 from collections.abc import Sequence
 from typing import cast
 
 from torch import nn
 
-from training.networks.denoiser import OUTPUT_CHANNELS, Denoiser, SpectrumCoder
+from training.networks.denoiser import CODE_SIZE, OUTPUT_CHANNELS, Denoiser, SpectrumCoder
 from training.networks.estimator import Estimator
 from training.networks.graph import Sketch
 
@@ -15,6 +15,8 @@ SHAPES = {
     "balanced": ((48, 64, 128), (1, 2, 2), (1, 1)),
     "best": ((96, 128, 256), (1, 2, 3), (2, 2)),
 }
+# These are too small to know every noise well, so each has a twin for white noise.
+TWINNED = ("fast", "balanced")
 
 
 def _add_blocks(sketch: Sketch, name: str, width: int, count: int) -> None:
@@ -52,7 +54,10 @@ class Adaptive(nn.Module):
         super().__init__()
         self.estimator = Estimator()
         self.spectrum = SpectrumCoder()
+        self.whiteness = nn.Linear(CODE_SIZE, 1)  # above 0, the noise is white
         self.denoisers = nn.ModuleDict({name: make_unet(*shape) for name, shape in SHAPES.items()})
+        self.twins = nn.ModuleDict({name: make_unet(*SHAPES[name]) for name in TWINNED})
 
-    def denoiser(self, quality: str) -> Denoiser:
-        return cast(Denoiser, self.denoisers[quality])
+    def denoiser(self, quality: str, is_white: bool = False) -> Denoiser:
+        has_twin = is_white and quality in self.twins
+        return cast(Denoiser, (self.twins if has_twin else self.denoisers)[quality])

@@ -63,11 +63,11 @@ class Packed(NamedTuple):
 
 
 class Denoiser(nn.Module):
-    def __init__(self, nodes: Sequence[Node], cell_px: int) -> None:
+    def __init__(self, nodes: Sequence[Node], cell_px: int, fineness: int = 1) -> None:
         super().__init__()
         self.cell_px = cell_px
         self.multiple_px = cell_px * 2 ** sum(node.kind == "down" for node in nodes)
-        self.graph = Graph(nodes, cell_px, is_rounded=True)
+        self.graph = Graph(nodes, cell_px, fineness)
         self.condition = nn.Linear(CODE_SIZE, DENSE_WIDTH)
         self.biases = nn.Linear(DENSE_WIDTH, sum(self.graph.bias_counts))
         nn.init.normal_(self.biases.weight, std=0.02)

@@ -7,6 +7,7 @@ from training.networks.graph import Sketch
 
 WIDTH = 64
 DEPTH = 20
+FINENESS = 2  # no path leads round its layers, so their rounding errors add up
 BIASED_EVERY = 6  # a bias for each crop costs training two more passes over a tensor
 
 
@@ -17,7 +18,7 @@ class Dncnn(Denoiser):
         for index in range(DEPTH - 2):
             sketch.add(f"layer{index}", "3x3", WIDTH, relu=True, biased=index % BIASED_EVERY == 0)
         sketch.add("tail", "3x3", OUTPUT_CHANNELS, is_result=True)
-        super().__init__(sketch.nodes, cell_px=1)
+        super().__init__(sketch.nodes, cell_px=1, fineness=FINENESS)
         self.spectrum = SpectrumCoder()
         # Starting near the identity does the job of the paper's batch normalisation.
         for node in sketch.nodes[1:-1]:

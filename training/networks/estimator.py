@@ -57,7 +57,7 @@ class Estimator(nn.Module):
         for scale in (1, 2):
             sketch.add(f"down{scale}", "down", WIDTH)
             sketch.add(f"layer{scale}", "3x3", WIDTH, relu=True, is_result=True)
-        self.graph = Graph(sketch.nodes, CELL_PX, is_rounded=False)
+        self.graph = Graph(sketch.nodes, CELL_PX, fineness=0)
         features = sum(node.channels for node in sketch.nodes if node.is_result) + 2
         self.first = nn.Linear(features, FEATURE_WIDTH)
         self.second = nn.Linear(FEATURE_WIDTH, DENSE_WIDTH)

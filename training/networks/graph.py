@@ -109,14 +109,14 @@ class Head(nn.Module):
 class Convolution(nn.Module):
     """Any node but the first. Its weights are [output, input, y, x], also going up."""
 
-    def __init__(self, node: Node, source: Node, is_rounded: bool) -> None:
+    def __init__(self, node: Node, source: Node, fineness: int) -> None:
         super().__init__()
         self.node = node
         side = 3 if node.kind == "3x3" else 2
         taps = 1 if node.kind == "up" else side**2
         spread = 1 / (taps * source.channels) ** 0.5
         self.weight = nn.Parameter(spread * torch.randn(node.channels, source.channels, side, side))
-        self.rounding = rounding.Rounding(is_signed=not source.relu) if is_rounded else None
+        self.rounding = rounding.Rounding(not source.relu, fineness) if fineness else None
 
     def forward(self, features: Tensor, biases: Tensor | None, addend: Tensor | None) -> Tensor:
         weight: Tensor = self.weight
@@ -138,18 +138,17 @@ class Convolution(nn.Module):
 
 
 class Graph(nn.ModuleDict):
-    """The first node is the head. With `is_rounded`, those between it and the last have 8 bits."""
+    """The first node is the head. Those between it and the last round their inputs, to steps that
+    are `fineness` times finer than 8 bits. With 0 they do not."""
 
-    def __init__(self, nodes: Sequence[Node], cell_px: int, is_rounded: bool) -> None:
+    def __init__(self, nodes: Sequence[Node], cell_px: int, fineness: int) -> None:
         super().__init__()
         self.nodes = nodes
         self.cell_px = cell_px
         by_name = {node.name: node for node in nodes}
         self[nodes[0].name] = Head(nodes[0], cell_px)
         for node in nodes[1:]:
-            self[node.name] = Convolution(
-                node, by_name[node.input], is_rounded and node != nodes[-1]
-            )
+            self[node.name] = Convolution(node, by_name[node.input], fineness * (node != nodes[-1]))
         self.bias_counts = [node.channels for node in nodes if node.biased]
 
     def weight(self, name: str) -> Tensor:

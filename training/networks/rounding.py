@@ -31,9 +31,9 @@ def round_weight(weight: Tensor) -> tuple[Tensor, Tensor]:
 class Rounding(nn.Module):
     step: Tensor  # of the input
 
-    def __init__(self, is_signed: bool) -> None:
+    def __init__(self, is_signed: bool, fineness: int) -> None:
         super().__init__()
-        self.most = 127 if is_signed else 255
+        self.most = fineness * (127 if is_signed else 255)
         self.register_buffer("step", torch.ones(1))
         self.mode = Mode.EXACT
         self._ranges: list[Tensor] = []

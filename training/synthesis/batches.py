@@ -10,11 +10,19 @@ from torch import Tensor
 from training.planes import to_opponent
 from training.synthesis import defects, jpeg, scenes
 from training.synthesis.dice import Dice, constant, filtered
+from training.synthesis.graphics import add_graphics
 from training.synthesis.photos import Photos
 from training.synthesis.shots import Kind, Shots
 
 MARGIN_PX = 16  # one JPEG macroblock, so that a crop can start at any phase of it
 DETAIL_DRAWS = 3
+DRAWINGS = (
+    (scenes.flatten, 0.04),
+    (add_graphics, 0.06),
+    (scenes.add_shapes, 0.02),
+    (scenes.add_weave, 0.03),
+    (scenes.print_as_dots, 0.01),
+)
 
 
 class Share(NamedTuple):
@@ -35,6 +43,7 @@ class Batch(NamedTuple):
     is_uniform: Tensor
     is_clean: Tensor
     is_recorded: Tensor
+    is_float: Tensor
     is_uneven: Tensor
     is_developed: Tensor  # simulated noise in a JPEG
     strength: Tensor  # how many times the noise a denoiser is to be told, as by a slider
@@ -83,7 +92,7 @@ def _crop(images: Tensor) -> Tensor:
     corner = dice.sometimes(0.45, dice.uniform(0, MARGIN_PX, 2), MARGIN_PX // 2).long()
     is_turned = dice.coin(0.35)
     # The engine fills a picture up to whole cells with its mirror image.
-    ends = side_px - dice.sometimes(0.45, dice.uniform(0, 8, 2)).long()
+    ends = side_px - dice.sometimes(0.7, dice.uniform(0, 8, 2)).long()
     across, down = torch.where(steps < ends, steps, 2 * ends - 1 - steps).chunk(2, 1)
     y = corner[:, :1] + torch.where(is_turned, across, down.mT)
     x = corner[:, 1:] + torch.where(is_turned, down.mT, across)
@@ -103,16 +112,20 @@ def _make_scenes(photos: Photos, mixture: Mixture) -> Tensor:
     crops = photos.crops(len(each))
     for _ in range(DETAIL_DRAWS):
         crops = scenes.prefer_detail(crops, photos.crops(len(each)), constant(each, crops.device))
-    crops = scenes.add_shapes(scenes.flatten(crops, 0.04), 0.02)
-    return scenes.print_as_dots(scenes.add_weave(crops, 0.03), 0.01)
+    for draw, chance in DRAWINGS:
+        # Most crops stay as they are, so only the few others are drawn on.
+        expected = chance * len(crops)
+        chosen = torch.rand(len(crops), device=crops.device).argsort()[: math.ceil(expected)]
+        crops[chosen] = draw(crops[chosen], expected / len(chosen))
+    return crops
 
 
 def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
-    """`defect_chance` is that of bands. Stuck pixels and uneven noise are more common."""
+    """`defect_chance` is that of bands. The other defects are more common."""
     crops = torch.split(_make_scenes(photos, mixture), [share.crops for share in mixture])
     parts = [share.kind(part) for share, part in zip(mixture, crops, strict=True)]
     shots = defects.add_bands(Shots(*map(torch.cat, zip(*parts, strict=True))), defect_chance)
-    shots, strength = defects.overstate(shots, 0.03)
+    shots, strength = defects.overstate(shots, defect_chance + 0.005)
     shots, is_uneven = defects.make_uneven(shots, 2 * defect_chance)
     noisy, clean = _crop(torch.cat(_store(shots), 1)).chunk(2, 1)
 
@@ -129,6 +142,7 @@ def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
         is_uniform=shots.is_uniform,
         is_clean=shots.is_clean,
         is_recorded=shots.is_recorded,
+        is_float=shots.is_float,
         is_uneven=is_uneven,
         is_developed=(shots.jpeg_coarseness > 0) & ~shots.is_recorded & ~shots.is_clean,
         strength=strength,

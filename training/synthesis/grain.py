@@ -40,10 +40,10 @@ def _roughen(noise: Tensor) -> Tensor:
     return unit_deviation(noise * tails * patchiness.exp() + skew)
 
 
-def grain(rgb: Tensor) -> Shots:
+def grain(rgb: Tensor, widest_px: float = 2.3) -> Shots:
     """Film, and any other noise: two layers, each with its own size, direction and colours."""
     dice = Dice(rgb)
-    width = dice.log_uniform(0.22, 2.3)
+    width = dice.log_uniform(0.22, widest_px)
     is_grey = dice.coin(0.2)
     is_colorless = dice.coin(0.3)
     chroma = torch.where(is_colorless, 0, dice.log_uniform(0.1, 1.3))

@@ -32,8 +32,8 @@ def photons(rgb: Tensor) -> Shots:
     multiplier = dice.uniform(0, 0.6) * counts.sqrt() * dice.white()
     noise = photon * (counts + multiplier) - light + dice.log_uniform(0.001, 0.03) * dice.white()
     # Scanning smears noise along lines, and some sensors leak between neighbours.
-    smear = dice.sometimes(0.4, dice.uniform(0, 0.8))
-    noise = filtered(noise, dice.blur(smear * dice.uniform(0, 1), smear))
+    smear = dice.sometimes(0.45, dice.uniform(0, 1))
+    noise = filtered(noise, dice.blur(smear * dice.sometimes(0.5, dice.uniform(0, 1), 1), smear))
     rows = dice.white(1)[:, :, :, :1] * dice.sometimes(0.2, dice.uniform(0, 0.2))
     noise = torch.where(is_grey, noise[:, :1], noise) + rows * noise.std((1, 2, 3), keepdim=True)
     clean = light + dice.sometimes(0.5, dice.uniform(0, 0.05))

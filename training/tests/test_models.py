@@ -12,6 +12,7 @@ from training.networks.adaptive import Adaptive
 from training.networks.rounding import Mode, set_mode
 from training.planes import to_opponent
 from training.profiles import white_profile
+from training.synthesis.dice import Dice, filtered
 from training.tests.pictures import add_noise, scene
 from training.weights import load_network
 
@@ -53,6 +54,15 @@ class ModelTest(unittest.TestCase):
             self.assertAlmostEqual(loud, 20, delta=2)
             # The gains lean to the louder part, since noise that stays shows more.
             self.assertTrue(7 < quiet < 11.5, quiet)
+
+    @torch.no_grad()
+    def test_only_white_noise_goes_to_the_twins(self) -> None:
+        assert isinstance(self.adaptive, Adaptive)
+        white = self.noisy - self.clean
+        smeared = 2 * filtered(white, Dice(white).blur(torch.tensor(0.8)))
+        for noise in (white, smeared):
+            code = estimate_noise(self.adaptive.estimator, to_opponent(self.clean + noise)).code
+            self.assertEqual(self.adaptive.whiteness(code).item() > 0, noise is white)
 
     def test_8_bits_lose_little(self) -> None:
         for name in HALOS_PX:

@@ -14,26 +14,20 @@
  * the error stays under one of 255. Finer steps are slower, since more values exceed 8 bits. */
 #define LOUD_NOISE (10.0F / 255)
 #define MAX_FINENESS 2.5F
-#define DNCNN_FINENESS 2 /* no path leads round its layers, so their errors add up */
 
 static const SgModel *model_of(const SgScale *scale)
 {
     return scale->method == SG_METHOD_DNCNN ? &sg_dncnn_model : &sg_adaptive_model;
 }
 
-static const char *prefix_of(const SgScale *scale)
+/* The two smaller denoisers each have a twin of the same shape, for white noise. */
+static const char *prefix_of(const SgScale *scale, gboolean is_white)
 {
-    static const char *const prefixes[] = {[SG_QUALITY_FAST] = "denoisers.fast.",
-                                           [SG_QUALITY_BALANCED] = "denoisers.balanced.",
-                                           [SG_QUALITY_BEST] = "denoisers.best."};
-    return scale->method == SG_METHOD_DNCNN ? "" : prefixes[scale->quality];
-}
-
-/* Linear light is not rounded, since it is stretched afterwards, and often binned or measured. */
-static void init_network(SgNetwork *network, const SgScale *scale)
-{
-    sg_network_init(network, model_of(scale), prefix_of(scale), scale->network_format,
-                    !scale->profile->is_linear);
+    static const char *const prefixes[][2] = {
+        [SG_QUALITY_FAST] = {"denoisers.fast.", "twins.fast."},
+        [SG_QUALITY_BALANCED] = {"denoisers.balanced.", "twins.balanced."},
+        [SG_QUALITY_BEST] = {"denoisers.best.", "denoisers.best."}};
+    return scale->method == SG_METHOD_DNCNN ? "" : prefixes[scale->quality][is_white];
 }
 
 static gboolean has_own_estimate(const SgScale *scale)
@@ -69,11 +63,35 @@ static void code_from_spectrum(const SgModel *model, const SgScale *scale, float
         code[i] = tanhf(code[i]);
 }
 
+static gboolean is_white(const float *code)
+{
+    g_autofree SgDense *layer = sg_dense_new(&sg_adaptive_model, "whiteness", FALSE);
+    float whiteness = 0;
+
+    sg_dense_apply(layer, code, &whiteness);
+    return whiteness > 0;
+}
+
+/* Also gives the noise code. Linear light is not rounded, since it is stretched afterwards, and
+ * often binned or measured. */
+static void init_network(SgNetwork *network, const SgScale *scale, float *code)
+{
+    const SgModel *model = model_of(scale);
+
+    if (has_own_estimate(scale))
+        memcpy(code, scale->profile->network.code, SG_CODE_SIZE * sizeof *code);
+    else
+        code_from_spectrum(model, scale, code);
+    sg_network_init(network, model, prefix_of(scale, model == &sg_adaptive_model && is_white(code)),
+                    scale->network_format, !scale->profile->is_linear);
+}
+
 static gsize table_bytes(const SgScale *scale)
 {
+    float code[SG_CODE_SIZE];
     SgNetwork network;
 
-    init_network(&network, scale);
+    init_network(&network, scale, code);
     return network.table_bytes;
 }
 
@@ -82,18 +100,14 @@ static void fill_tables(const SgScale *scale, void *tables)
     float code[SG_CODE_SIZE];
     SgNetwork network;
 
-    init_network(&network, scale);
-    if (has_own_estimate(scale))
-        memcpy(code, scale->profile->network.code, sizeof code);
-    else
-        code_from_spectrum(network.model, scale, code);
+    init_network(&network, scale, code);
     sg_network_fill_tables(&network, code, tables);
 }
 
 static SgRect input_rect(const SgScale *scale, SgRect output)
 {
-    return sg_graph_input_rect(sg_model_get_graph(model_of(scale), prefix_of(scale)), scale->layer,
-                               output);
+    return sg_graph_input_rect(sg_model_get_graph(model_of(scale), prefix_of(scale, FALSE)),
+                               scale->layer, output);
 }
 
 /* Luma and chroma, with the strength applied. */
@@ -137,11 +151,11 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
     SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale), .gains = scale->gains};
     const float loudest = find_loudest(&enter.levels);
     SgTensor tensors[SG_MAX_NODES];
+    float code[SG_CODE_SIZE];
     SgNetwork network;
 
-    init_network(&network, scale);
-    network.fineness = sg_clamp(loudest / LOUD_NOISE, 1, MAX_FINENESS) *
-                       (scale->method == SG_METHOD_DNCNN ? DNCNN_FINENESS : 1);
+    init_network(&network, scale, code);
+    network.fineness = sg_clamp(loudest / LOUD_NOISE, 1, MAX_FINENESS);
     enter.scale = find_value_scale(loudest * scale->highest_gain);
     sg_network_record(&network, program, scale->tables, scale->layer, output.rect, &enter, tensors);
 

@@ -60,11 +60,10 @@ static void check_even_steps(const char *settings)
 /* Told too little, so that there is noise left to remove. */
 static void check_more_removes_more(const char *settings)
 {
-    Left last = noise_left(settings, "sigma=5");
+    Left last = noise_left(settings, "sigma=3.5");
 
-    /* The adaptive network's steps are uneven while it is told far too little. */
-    for (int percent = strstr(settings, "adaptive") ? 300 : 150; percent <= 300; percent += 75) {
-        g_autofree char *words = g_strdup_printf("sigma=5 luminance=%d color=%d", percent, percent);
+    for (int percent = 150; percent <= 300; percent += 75) {
+        g_autofree char *words = g_strdup_printf("sigma=3.5 luminance=%d color=%d", percent, percent);
         const Left left = noise_left(settings, words);
 
         g_assert_cmpfloat(left.luma, <, last.luma);
