@@ -25,7 +25,7 @@ class Card(NamedTuple):
 
 # By the code that they run.
 CARDS = {
-    "sm_60": Card(96 * KB, 0, 2048, 2, 16),  # GTX 10
+    "sm_60": Card(96 * KB, 0, 2048, 2, 32),  # GTX 10, where BM3D's filter lacks five registers
     "sm_75": Card(64 * KB, 0, 1024, 1),  # GTX 16 and RTX 20
     "sm_80": Card(100 * KB, KB, 1536, 2),  # RTX 30 and 40
     "sm_86": Card(100 * KB, KB, 1536, 2),
@@ -51,7 +51,9 @@ def find_number(pattern, text):
 
 def read_kernels():
     sources = {}
-    for path in LOG.with_suffix(".fatbin.p").glob("*.ptx"):
+    # An earlier configuration may have left its own.
+    kept = LOG.with_suffix(".fatbin.p").glob("*.ptx")
+    for path in sorted(kept, key=lambda path: path.stat().st_mtime):
         ptx = path.read_text()
         code = re.search(r"\.target (\w+)", ptx)[1]
         given = re.findall(r"\.extern \.shared .* (\w+)\[\]", ptx)
