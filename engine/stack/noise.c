@@ -136,7 +136,7 @@ static gboolean may_share_noise(const SgStackResult *result)
 
     return result->differing < LEAST_DIFFERING &&
            !(result->pair_share > 0 && color > LEAST_COLOR * sg_profile_luminance_noise(pair) &&
-             color > sqrt(LEAST_DIFFERING) * sg_profile_color_noise(&result->own_noise));
+             color > sqrtf(LEAST_DIFFERING) * sg_profile_color_noise(&result->own_noise));
 }
 
 gboolean sg_stack_result_measure_noise(SgStackResult *result, GError **error)

@@ -266,6 +266,24 @@ static void test_counted_photons(void)
                       0.56 * picture_error(burst->pictures->pdata[0], truth, inside, 0));
 }
 
+/* Most differences are then 0, though the frames have much noise. */
+static void test_sparse_photons(void)
+{
+    g_autoptr(Burst) burst = burst_new((Shooting){2 * WIDTH, 2 * HEIGHT, 1, landscape, 0}, 3, RAW);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+    for (int i = 0; i < 3; i++) {
+        Picture *picture = burst->pictures->pdata[i];
+        float *values = picture_at(picture, 0, 0);
+
+        picture->format.is_linear = TRUE;
+        for (int k = 0; k < picture->width * picture->height; k++)
+            values[k] = count_photons(random, 20 * pow(values[k], 8)) / 4;
+    }
+    burst_run(burst);
+    g_assert_cmpfloat(burst->merged->frames[2].used, >, 0.7);
+}
+
 static double blank(G_GNUC_UNUSED double x, G_GNUC_UNUSED double y, G_GNUC_UNUSED int channel,
                     G_GNUC_UNUSED int frame)
 {
@@ -295,6 +313,7 @@ int main(int argc, char **argv)
     g_test_add_func("/stack/hot-pixels", test_hot_pixels);
     g_test_add_func("/stack/clipped-noise", test_clipped_noise);
     g_test_add_func("/stack/counted-photons", test_counted_photons);
+    g_test_add_func("/stack/sparse-photons", test_sparse_photons);
     g_test_add_func("/stack/nothing-to-align", test_nothing_to_align);
     return g_test_run();
 }
