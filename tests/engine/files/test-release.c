@@ -6,8 +6,8 @@
 #include "tests/support/trial.h"
 
 #define MODEL_ID "09768544779757f3"
-#define DNCNN_LOSS_DB 0.6 /* a known shortfall of its weights: see models/dncnn.md */
-#define ROUNDING_DB 0.05  /* between processors */
+#define DNCNN_LOSS_DB 0.45 /* a known shortfall of its weights: see models/dncnn.md */
+#define ROUNDING_DB 0.05   /* between processors */
 
 static const double psnrs[] = {[SG_METHOD_ADAPTIVE] = 37.42,
                                [SG_METHOD_BM3D] = 38.09,
