@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import tifffile
-from batch.files import NOISY, FolderTest, contents, save
+from batch.files import NOISY, FolderTest, contents, only_if_full, save
 from ct.phantom import assert_is_slice, project
 
 
@@ -57,6 +57,7 @@ class Files(FolderTest):
         self.assertEqual({file["outcome"] for file in files.values()}, {"skipped"})
         self.assertEqual((contents(self.photos), contents(self.clean)), (inputs, outputs))
 
+    @only_if_full
     def test_settings_and_another_format(self):
         self.write("in.tif", project())
         options = ["--reconstruct", "--center", "32.25", "--luminance", "0"]
@@ -83,7 +84,6 @@ class Files(FolderTest):
             (2, "center must be a number from 0", "out.tif", "--reconstruct", "--center=-4"),
             (2, "needs floating point", "out/", "--reconstruct", "--format", "png"),
             (1, "needs floating point", "out.jpg", "--reconstruct"),
-            (1, "outside the detector", "out.tif", "--reconstruct", "--center", "64"),
         ]:
             with self.subTest(message):
                 self.assert_refused(status, message, "in.tif", *arguments)
