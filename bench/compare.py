@@ -138,6 +138,16 @@ def print_scaling(library: Path, ours: list[Ours], picture: Pixels, runs: int) -
         print_row(entry.name, f"{1000 * times[0]:.0f}", *[f"{share:.2f}" for share in shares][1:])
 
 
+def print_instruction_sets(library: Path, ours: list[Ours], picture: Pixels, runs: int) -> None:
+    engine = Engine(library, "cpu", CORES)
+    print_header(*(f"{entry.name}, ms" for entry in ours))
+    for _ in engine.each_instruction_set():
+        variants = (replace(entry, engine=engine) for entry in ours)
+        times = [variant.seconds(picture, SIGMA, runs).kernels for variant in variants]
+        name = engine.denoise(picture[:8, :8])[1].device_name.decode()
+        print_row(name, *(f"{1000 * time:.0f}" for time in times))
+
+
 def print_small_jobs(library: Path, card: str, runs: int) -> None:
     print_header("cpu, ms", f"{card}, ms", "auto takes")
     for width in (600, 900, 1200, 1500, 3000):
@@ -163,6 +173,7 @@ def parse_options() -> argparse.Namespace:
     add("--kernels", action="store_true", help="also gives our time on the GPU by kernel")
     add("--limits", action="store_true", help="gives only our kernels' load on the card; needs ncu")
     add("--scaling", action="store_true", help="times only our gain from more threads")
+    add("--instruction-sets", action="store_true", help="times only our CPU kernels, with each")
     add("--small-jobs", action="store_true", help="times only new processes on each device")
     add("--json", type=Path, help="keeps the figures there, for chart.py")
     options = parser.parse_args()
@@ -198,8 +209,9 @@ def main() -> None:
     pictures = {"{}x{} RGB".format(*options.size): rgb}
     if not options.no_grey:
         pictures["1024x1024 grey"] = new_timing_picture(1024, 1024, 1)
-    if options.scaling:
-        print_scaling(options.library, ours, rgb, options.runs)
+    if options.scaling or options.instruction_sets:
+        print_table = print_scaling if options.scaling else print_instruction_sets
+        print_table(options.library, ours, rgb, options.runs)
         return
 
     psnr = measure_quality([*ours, *peers], options.sets) if options.data else {}

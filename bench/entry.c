@@ -19,7 +19,7 @@ typedef struct {
 /* Kept between calls, as a batch keeps it. */
 static SgDevice *device;
 static char *device_setting;
-static int device_threads;
+static int device_threads, cpu_rank;
 
 static gboolean run(SgMemoryLayer *memory, const char *const *words, int threads, Report *report,
                     GError **error)
@@ -42,9 +42,9 @@ static gboolean run(SgMemoryLayer *memory, const char *const *words, int threads
         g_free(device_setting);
         device_setting = g_strdup(settings.device);
         device_threads = threads;
-        device = threads > 0
-                     ? sg_device_new_for_backend(sg_cpu_backend_new(sg_cpu_stages_get(0), threads))
-                     : sg_device_new(&settings, pixels, error);
+        const SgCpuStages *stages = sg_cpu_stages_get(cpu_rank);
+        device = threads > 0 ? sg_device_new_for_backend(sg_cpu_backend_new(stages, threads))
+                             : sg_device_new(&settings, pixels, error);
     }
     if (!device || !sg_profile_obtain(&profile, &settings, &memory->layer, error) ||
         !sg_device_get_status(device, &status, error))
@@ -64,6 +64,16 @@ static gboolean run(SgMemoryLayer *memory, const char *const *words, int threads
     g_autofree char *text = sg_profile_to_text(&profile);
     g_strlcpy(report->profile, text, sizeof report->profile);
     return TRUE;
+}
+
+/* For later calls that name their threads. Returns FALSE past this processor's slowest set. */
+G_MODULE_EXPORT gboolean sg_bench_choose_instruction_set(int rank)
+{
+    const gboolean exists = sg_cpu_stages_get(rank) != NULL;
+
+    g_clear_pointer(&device, sg_device_free);
+    cpu_rank = exists ? rank : 0;
+    return exists;
 }
 
 /* `settings` holds names and values in turn, and ends with NULL. `threads` above 0 asks for the CPU

@@ -1,6 +1,8 @@
 """Calls Stillgrain's engine, through the library that entry.c builds."""
 
 import ctypes
+from collections.abc import Iterator
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,10 @@ class Engine:
         self.library = ctypes.CDLL(str(library))
         self.device = device
         self.threads = threads
+
+    def each_instruction_set(self) -> Iterator[int]:
+        """Uses each of the processor's in turn, fastest first. Needs `threads`."""
+        return takewhile(self.library.sg_bench_choose_instruction_set, count())
 
     def denoise(
         self, pixels: Pixels, is_linear: bool = False, /, **settings: object
