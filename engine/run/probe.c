@@ -6,8 +6,7 @@
 #define NOISE_REACH 16 /* uniform noise of up to this many levels has a deviation of 9.5 */
 #define NOISE_SIGMA 9.5
 #define STRIPE_PX 8
-#define PERIOD_PX 128 /* across, since making a large picture would take longer than denoising it  \
-                       */
+#define PERIOD_PX 128 /* across: making a large picture takes longer than denoising it */
 
 #define LEAST_TIMED_PX 64
 #define MOST_TIMED_PX 1024

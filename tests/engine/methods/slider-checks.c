@@ -63,7 +63,8 @@ static void check_more_removes_more(const char *settings)
     Left last = noise_left(settings, "sigma=3.5");
 
     for (int percent = 150; percent <= 300; percent += 75) {
-        g_autofree char *words = g_strdup_printf("sigma=3.5 luminance=%d color=%d", percent, percent);
+        g_autofree char *words =
+            g_strdup_printf("sigma=3.5 luminance=%d color=%d", percent, percent);
         const Left left = noise_left(settings, words);
 
         g_assert_cmpfloat(left.luma, <, last.luma);
