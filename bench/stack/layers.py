@@ -1,9 +1,13 @@
-"""Times Merge Frames on large layers in real GIMP, and watches the plug-in's memory."""
+"""Times Merge Frames on large layers in real GIMP, and watches the plug-in's memory.
+
+It needs only NumPy, so that it also runs from bench/gimp/pack's archive.
+"""
 
 import argparse
 import os
 import shlex
 import statistics
+import struct
 import subprocess
 import tempfile
 import time
@@ -12,39 +16,52 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import bursts
-import cv2
 import numpy as np
 from filter_calls import POLL_SECONDS, plug_in_peak_bytes
-from library import Pixels
 
-PIECE_PX = 320
+WAVES = 16
+WAVELENGTHS_PX = (100, 3000)
+BANDS = 24
+BAND_STEPS = 128
+EDGE_STEPS = 16
+MOST_SHIFT = 0.03  # of each side
+MOST_TURN_DEGREES = 1.0
 SIGMA = 10
-WRITERS = 8
+STRIP_ROWS = 64
 
 
-def make_mosaic(photos: Path, size: tuple[int, int]) -> Pixels:
-    random = np.random.default_rng(0)
-    pieces = [cv2.imread(str(path))[:PIECE_PX, :PIECE_PX] for path in sorted(photos.iterdir())]
-    columns, rows = (side // PIECE_PX + 1 for side in size)
-    choices = random.integers(len(pieces), size=(rows, columns))
-    return np.vstack([np.hstack([pieces[index] for index in row]) for row in choices])
+def tiff_header(width: int, height: int) -> bytes:
+    """For RGB bytes that follow it."""
+    start = 128
+    tags = {256: width, 257: height, 258: 8, 259: 1, 262: 2, 273: start, 277: 3}
+    tags[279] = 3 * width * height
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    return (struct.pack("<2sHIH", b"II", 42, 8, len(tags)) + entries).ljust(start, b"\0")
 
 
-def write_frame(folder: Path, scene: Pixels, index: int) -> None:
-    size = scene.shape[1], scene.shape[0]
-    matrix = bursts.shake(size, np.random.default_rng(index))[:2]
-    frame = cv2.warpAffine(scene, matrix, size, None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT)
-    noise = np.empty((size[1], size[0] * 3), np.int16)
-    cv2.setRNGSeed(index + 1)
-    cv2.randn(noise, np.array(0.0), np.array(float(SIGMA)))
-    frame = cv2.add(frame, noise.reshape(frame.shape), dtype=cv2.CV_8U)
-    cv2.imwrite(str(folder / f"{index}.tif"), frame, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
-
-
-def write_frames(folder: Path, scene: Pixels, count: int) -> None:
-    with ThreadPoolExecutor(WRITERS) as pool:
-        list(pool.map(partial(write_frame, folder, scene), range(count)))
+def write_frame(folder: Path, width: int, height: int, index: int) -> None:
+    """The scene is a map of hills, in coloured bands. The hills are a sum of waves, which one
+    product of matrices gives at any shift and turn."""
+    scene, shot = np.random.default_rng(0), np.random.default_rng(index + 1)
+    lengths = np.geomspace(*WAVELENGTHS_PX, WAVES)
+    waves = 2 * np.pi / lengths * np.exp(2j * np.pi * scene.random(WAVES))
+    bands = scene.uniform(40, 215, (BANDS, 3)).repeat(BAND_STEPS, axis=0)
+    palette = np.mean([np.roll(bands, step, axis=0) for step in range(EDGE_STEPS)], axis=0)
+    heights = np.sqrt(lengths) / np.sqrt(lengths).sum() * (len(palette) / 2 - 1)
+    dx, dy = shot.uniform(-MOST_SHIFT, MOST_SHIFT, 2) * (width, height)
+    phases = 2 * np.pi * scene.random(WAVES) + waves.real * dx + waves.imag * dy
+    waves *= np.exp(1j * np.radians(shot.uniform(-MOST_TURN_DEGREES, MOST_TURN_DEGREES)))
+    down = heights * np.exp(1j * (np.outer(np.arange(height) - height / 2, waves.imag) + phases))
+    across = np.exp(1j * np.outer(waves.real, np.arange(width) - width / 2))
+    rows = np.hstack([down.real, -down.imag]).astype(np.float32)
+    columns = np.vstack([across.real, across.imag]).astype(np.float32)
+    with (folder / f"{index}.tif").open("wb") as file:
+        file.write(tiff_header(width, height))
+        for top in range(0, height, STRIP_ROWS):
+            steps = rows[top : top + STRIP_ROWS] @ columns + len(palette) / 2
+            strip = palette.astype(np.float32).take(steps.astype(int), axis=0)
+            strip += SIGMA * shot.standard_normal(strip.shape, np.float32)
+            file.write(strip.clip(0, 255).astype(np.uint8).tobytes())
 
 
 def measure(folder: Path, count: int, options: argparse.Namespace) -> None:
@@ -77,7 +94,6 @@ def measure(folder: Path, count: int, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="a folder of photos to make a mosaic of")
     parser.add_argument("--size", type=int, nargs=2, default=[6000, 4000])
     parser.add_argument("--frames", type=int, nargs="+", default=[8])
     parser.add_argument("--device", default="auto")
@@ -90,7 +106,9 @@ def main() -> None:
         folder = (options.folder or Path(temporary)).resolve()
         folder.mkdir(exist_ok=True)
         if not (folder / f"{max(options.frames) - 1}.tif").exists():
-            write_frames(folder, make_mosaic(options.photos, options.size), max(options.frames))
+            write = partial(write_frame, folder, *options.size)
+            with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+                list(pool.map(write, range(max(options.frames))))
         for count in options.frames if options.runs > 0 else []:
             measure(folder, count, options)
 
