@@ -1,1 +1,10 @@
-base_sources = files('allocate.c', 'cache.c', 'error.c', 'layer.c', 'quantile.c', 'share.c', 'threads.c')
+base_sources = files(
+  'allocate.c',
+  'cache.c',
+  'error.c',
+  'layer.c',
+  'machine.c',
+  'quantile.c',
+  'share.c',
+  'threads.c',
+)

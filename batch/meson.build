@@ -16,7 +16,6 @@ batch_files_dep = declare_dependency(
     'work/devices.c',
     'work/existing.c',
     'work/item.c',
-    'work/machine.c',
     'work/meter.c',
     'work/plan.c',
     'work/queue.c',

@@ -2,10 +2,9 @@
  * device denoises another picture on a thread of its own. */
 #include "batch/run.h"
 
-#include "base/threads.h"
+#include "base/machine.h"
 #include "batch/task.h"
 #include "batch/work/devices.h"
-#include "batch/work/machine.h"
 
 #define WAIT_US 10000
 
@@ -137,7 +136,6 @@ static void work_through(SgQueue *queue, const SgRequest *request, gboolean is_w
     guint64 share_bytes = load.count > 1 ? machine.memory_bytes / (seat_count + 2) : 0;
     Run run = {request, queue, progress, seats, seat_count, .most_shared_bytes = share_bytes};
 
-    sg_threads_limit(machine.cores);
     for (guint i = 0; i < seat_count; i++)
         seats[i].lane = sg_lane_new(&request->settings, devices[i], load.pixels);
     while (!sg_queue_is_done(queue)) {

@@ -1,7 +1,7 @@
 /* How many jobs a batch gets, and how much they may take on at once. */
 #pragma once
 
-#include "batch/work/machine.h"
+#include "base/machine.h"
 
 typedef struct {
     guint file_count, device_count;

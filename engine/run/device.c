@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
+#include "base/threads.h"
 #include "cuda/cuda-backend.h"
 #include "engine/run/plan.h"
 #include "engine/run/probe.h"
@@ -206,9 +207,10 @@ SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError *
     device->job_pixels = job_pixels;
     device->first_method = settings->method;
     device->first_quality = settings->quality;
+    /* All cores, since a batch's jobs would share the card as they share those. */
     device->cpu_seconds_per_pixel =
         1e-9 * sg_method_get(settings->method)->cpu_nanoseconds[settings->quality] /
-        g_get_num_processors();
+        sg_threads_count_cores();
     device->cpu_seconds = device->cpu_seconds_per_pixel * (double)job_pixels;
     for (gsize i = 0; i < CARD_KINDS; i++)
         wants_card |= is_wanted(device, kinds[i]);

@@ -87,7 +87,7 @@ test('settings-page', program, args: ['check', files('../../docs/settings.md')],
 
 test('embed-models', find_program('python3'), args: files('methods/test_embed_models.py'), suite: 'models')
 
-# It needs glibc's own allocator.
+# They need glibc's own allocator, and Linux's control groups.
 if is_plain_linux
   program = executable(
     'test-memory',
@@ -95,4 +95,13 @@ if is_plain_linux
     dependencies: [support_dep, stillgrain_dep],
   )
   test('engine-memory', program, suite: 'engine', protocol: 'tap', timeout: 1800)
+
+  program = executable(
+    'test-cores',
+    'run/test-cores.c',
+    link_args: '-Wl,--wrap=g_get_num_processors,--wrap=g_file_get_contents',
+    link_with: stand_in_driver,
+    dependencies: [support_dep, core_dep],
+  )
+  test('cores', program, suite: 'engine', protocol: 'tap')
 endif

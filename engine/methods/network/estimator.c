@@ -2,6 +2,7 @@
 #include "engine/methods/network/estimator.h"
 
 #include "base/allocate.h"
+#include "base/threads.h"
 #include "engine/methods/network/graph.h"
 #include "engine/methods/network/votes.h"
 #include "fallback/cpu-stages.h"
@@ -159,7 +160,7 @@ static gpointer describe_share(gpointer data)
 gboolean sg_estimate_network_noise(SgNetworkNoise *noise, SgGains *gains, const SgSample *sample,
                                    GError **error)
 {
-    int count = MIN(MIN((int)g_get_num_processors(), MAX_THREADS), sample->probe_count);
+    int count = MIN(MIN(sg_threads_count(), MAX_THREADS), sample->probe_count);
     g_autofree SgDense *first = sg_dense_new(&sg_adaptive_model, "estimator.first", TRUE);
     g_autofree SgDense *second = sg_dense_new(&sg_adaptive_model, "estimator.second", FALSE);
     g_autofree Estimator *shares = g_new(Estimator, count);

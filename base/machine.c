@@ -1,6 +1,6 @@
 #define _GNU_SOURCE
 
-#include "batch/work/machine.h"
+#include "base/machine.h"
 
 #include <string.h>
 

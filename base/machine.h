@@ -1,4 +1,4 @@
-/* What a batch may use of this machine. Containers and Slurm's jobs get less than it has. */
+/* What this process may use of this machine. Containers and Slurm's jobs get less than it has. */
 #pragma once
 
 #include <glib.h>
