@@ -250,6 +250,8 @@ static gboolean start_card(Card *card, GError **error)
         !TRY(cuMemGetInfo_v2, &free_bytes, &total_bytes))
         return FALSE;
     card->backend.card_bytes = free_bytes;
+    /* On Windows a full card does not refuse memory. It borrows the host's, and crawls. */
+    card->backend.budget_bytes = MIN(free_bytes / 4 * 3, BUDGET_BYTES);
     if (!TRY(cuModuleLoadData, &card->module, sg_kernel_image.fatbin)) {
         g_prefix_error(error, _("Stillgrain's kernels need CUDA %d and driver %d or newer. "),
                        sg_kernel_image.cuda_major, sg_driver_needed_series());
@@ -275,7 +277,6 @@ static SgBackend *open_card(int number, GError **error)
         .joins_steps = TRUE,
         .network_format = &card->format,
         .tile_px = TILE_PX,
-        .budget_bytes = BUDGET_BYTES,
         .reserve = reserve,
         .submit = submit,
         .finish = finish,

@@ -177,21 +177,28 @@ static void test_named_device_fails(void)
     assert_same_bits(trial->result, noisy);
 }
 
+/* A driver may refuse what it called free, and on Windows it gives more than it called free. */
 static void test_little_memory(void)
 {
     const char *settings = "method=bm3d device=cpu";
     g_autoptr(Picture) noisy = new_input(900, 24);
     g_autoptr(Picture) expected = denoise(noisy, settings, SETTINGS);
     g_autoptr(Trial) trial = trial_new(noisy, "%s " SETTINGS, settings);
-    StandIn *driver = stand_in_reset();
+    gsize unlimited = 0;
 
     method = settings;
-    for (int run = 0; run < 2; run++) {
-        g_autoptr(SgDevice) device = new_device("cuda", 1);
+    for (int run = 0; run < 3; run++) {
+        StandIn *driver = stand_in_reset();
 
+        driver->memory_bytes = run == 1 ? unlimited - 1 : G_MAXSIZE;
+        driver->told_bytes = run == 2 ? unlimited - 1 : G_MAXSIZE;
+        g_autoptr(SgDevice) device = new_device("cuda", 1);
         memset(trial->result->samples, 0, picture_bytes(trial->result));
         g_assert_cmpfloat(picture_psnr(trial_run_on(trial, device), expected), >=, 55);
-        driver->memory_bytes = driver->held_bytes - 1;
+        if (run == 0)
+            unlimited = driver->held_bytes;
+        else
+            g_assert_cmpuint(driver->held_bytes, <, unlimited);
     }
 }
 

@@ -145,7 +145,7 @@ CALL(cuFuncGetAttribute, (int *value, int attribute, SgCuFunction *function),
      *value = state.capability)
 CALL(cuFuncSetAttribute, (SgCuFunction *function, int attribute, int value), NOTHING)
 CALL(cuMemGetInfo_v2, (size_t *free_bytes, size_t *total_bytes),
-     *free_bytes = *total_bytes = state.memory_bytes)
+     *free_bytes = *total_bytes = state.told_bytes ? state.told_bytes : state.memory_bytes)
 CALL(cuMemAlloc_v2, (SgCuAddress *address, size_t bytes), result = allocate(address, bytes))
 CALL(cuMemFree_v2, (SgCuAddress address), free_device_memory())
 CALL(cuMemAllocHost_v2, (void **pointer, size_t bytes), *pointer = allocate_host(bytes))

@@ -13,6 +13,7 @@ typedef struct {
     const char *name;
     int capability;
     gsize memory_bytes;
+    gsize told_bytes; /* that it says are free, if not 0 */
     gboolean refuses_kernels;
     gboolean computes_nothing;
     int download_error; /* is added to every byte that the host gets back */
