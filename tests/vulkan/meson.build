@@ -4,6 +4,9 @@ endif
 
 test('translator', find_program('python3'), args: ['-B', files('test_translator.py')], suite: 'vulkan')
 
+program = executable('test-launch', 'test-launch.c', dependencies: [support_dep, stillgrain_dep])
+test('vulkan-launch', program, suite: 'vulkan', protocol: 'tap', timeout: 600)
+
 dependencies = [
   declare_dependency(
     link_whole: static_library('disguise', 'disguise.c', 'lavapipe.c', dependencies: base_dep),
