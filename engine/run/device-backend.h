@@ -9,10 +9,9 @@ SgDevice *sg_device_new_for_backend(SgBackend *backend);
 /* Opens what a value of the setting `device` names, and for `auto` the CPU. */
 SgBackend *sg_device_open_untested(const char *name, GError **error);
 
-/* Waits for the start, and tests a card before its first job with that method and quality. The
- * device keeps the back end. */
-SgBackend *sg_device_get_backend_at(SgDevice *device, SgMethodId method, SgQuality quality,
-                                    GError **error);
+/* Waits for the start, and tests a card before its first job with that method, quality and type
+ * of sample. The device keeps the back end. */
+SgBackend *sg_device_get_backend_for(SgDevice *device, const SgJob *job, GError **error);
 /* At the quality that the device was made for. */
 SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error);
 

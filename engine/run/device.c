@@ -11,6 +11,8 @@
 #include "vulkan/vulkan-backend.h"
 
 #define MAX_CARD_NUMBER 1023
+#define TINY_TEST_PX 16
+#define WORK_GROUP_TEST_PX 64
 #define TOO_SMALL N_("The CPU finishes a job this small before a GPU has started.")
 
 /* The table of back ends. `auto` takes the first card that works and is worth its start. */
@@ -26,34 +28,36 @@ struct SgDevice {
     double cpu_seconds_per_pixel;
     GThread *starter; /* owns `backend` and `failure` until it is joined */
     SgBackend *backend;
-    GError *failure; /* why the card did not start */
-    SgMethodId first_method;
-    SgQuality first_quality;
-    const SgBackendKind *card_kind; /* of `backend`; NULL if that needs no test */
-    guint passed_tests;             /* a bit for each method and quality */
+    GError *failure;                          /* why the card did not start */
+    SgProbe first;                            /* the method and quality that it was made for */
+    const SgBackendKind *card_kind;           /* of `backend`; NULL if that needs no test */
+    guint passed_tests[SG_SAMPLE_DOUBLE + 1]; /* a bit for each method and quality */
     SgPlan *plan;
     const char *note;
     gboolean warn;
 };
 
-/* A Vulkan driver compiles each quality's kernels itself, and may get any one of them wrong. */
-static SgQuality quality_to_test(const SgBackendKind *kind, SgQuality quality)
+/* A Vulkan driver compiles the kernels for each quality and type of sample itself. It may get any
+ * one of them wrong, and that only in some threads of a work group. */
+static SgProbe choose_test(const SgBackendKind *kind, SgProbe job)
 {
-    return kind == &sg_vulkan_kind ? quality : SG_QUALITY_FAST;
+    if (kind == &sg_vulkan_kind)
+        return (SgProbe){job.method, job.quality, job.type, .side_px = WORK_GROUP_TEST_PX};
+    return (SgProbe){job.method, SG_QUALITY_FAST, SG_SAMPLE_U8, .side_px = TINY_TEST_PX};
 }
 
-static guint test_bit(SgMethodId method, SgQuality quality)
+static guint test_bit(SgProbe test)
 {
-    return 1U << (method * (SG_QUALITY_BEST + 1) + quality);
+    return 1U << (test.method * (SG_QUALITY_BEST + 1) + test.quality);
 }
 
-static void test_card(SgDevice *device, SgMethodId method, SgQuality wanted)
+static void test_card(SgDevice *device, SgProbe job)
 {
-    const SgQuality quality = quality_to_test(device->card_kind, wanted);
+    const SgProbe test = choose_test(device->card_kind, job);
 
-    if (device->card_kind && !(device->passed_tests & test_bit(method, quality)) &&
-        sg_self_check(device->backend, method, quality, &device->failure))
-        device->passed_tests |= test_bit(method, quality);
+    if (device->card_kind && !(device->passed_tests[test.type] & test_bit(test)) &&
+        sg_self_check(device->backend, test, &device->failure))
+        device->passed_tests[test.type] |= test_bit(test);
 }
 
 static gboolean is_wanted(const SgDevice *device, const SgBackendKind *kind)
@@ -63,10 +67,9 @@ static gboolean is_wanted(const SgDevice *device, const SgBackendKind *kind)
 
 static gboolean beats_cpu(const SgDevice *device, SgBackend *card, GError **error)
 {
-    const SgProbe probe = {device->first_method, .quality = device->first_quality};
     double seconds = 0;
 
-    if (!sg_probe_time(card, probe, device->cpu_seconds_per_pixel, &seconds, error))
+    if (!sg_probe_time(card, device->first, device->cpu_seconds_per_pixel, &seconds, error))
         return FALSE;
     if (seconds <= device->cpu_seconds_per_pixel)
         return TRUE;
@@ -88,13 +91,13 @@ static gboolean try_card(SgDevice *device, const SgBackendKind *kind, int number
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(SgBackend) card = kind->open(number, &failure);
-    const SgQuality quality = quality_to_test(kind, device->first_quality);
+    const SgProbe test = choose_test(kind, device->first);
 
-    if (card && sg_self_check(card, device->first_method, quality, &failure) &&
+    if (card && sg_self_check(card, test, &failure) &&
         (!kind->may_be_slow || beats_cpu(device, card, &failure))) {
         device->backend = g_steal_pointer(&card);
         device->card_kind = kind;
-        device->passed_tests = test_bit(device->first_method, quality);
+        device->passed_tests[test.type] = test_bit(test);
         g_clear_error(&device->failure);
         return FALSE;
     }
@@ -129,7 +132,7 @@ static void find_card(SgDevice *device)
     if (device->kind) {
         device->backend = open_named(device, &device->failure);
         device->card_kind = device->backend ? device->kind : NULL;
-        test_card(device, device->first_method, device->first_quality);
+        test_card(device, device->first);
         return;
     }
     for (gsize i = 0; i < CARD_KINDS && !device->backend; i++) {
@@ -205,8 +208,7 @@ SgDevice *sg_device_new(const SgSettings *settings, guint64 job_pixels, GError *
     if (!sg_settings_check(settings, error) || !parse_name(device, settings->device, error))
         return NULL;
     device->job_pixels = job_pixels;
-    device->first_method = settings->method;
-    device->first_quality = settings->quality;
+    device->first = (SgProbe){settings->method, settings->quality, .type = SG_SAMPLE_U8};
     /* All cores, since a batch's jobs would share the card as they share those. */
     device->cpu_seconds_per_pixel =
         1e-9 * sg_method_get(settings->method)->cpu_nanoseconds[settings->quality] /
@@ -254,12 +256,11 @@ static void give_up_card(SgDevice *device, const GError *failure)
     device->warn = weight_of(failure) > 1;
 }
 
-SgBackend *sg_device_get_backend_at(SgDevice *device, SgMethodId method, SgQuality quality,
-                                    GError **error)
+static SgBackend *get_tested_backend(SgDevice *device, SgProbe job, GError **error)
 {
     g_clear_pointer(&device->starter, g_thread_join);
     if (!device->failure)
-        test_card(device, method, quality);
+        test_card(device, job);
     if (device->failure && device->kind) {
         g_propagate_error(error, g_error_copy(device->failure));
         return NULL;
@@ -273,9 +274,17 @@ SgBackend *sg_device_get_backend_at(SgDevice *device, SgMethodId method, SgQuali
     return device->backend;
 }
 
+SgBackend *sg_device_get_backend_for(SgDevice *device, const SgJob *job, GError **error)
+{
+    const SgProbe probe = {job->settings->method, job->settings->quality,
+                           .type = job->layer->format.type};
+    return get_tested_backend(device, probe, error);
+}
+
 SgBackend *sg_device_get_backend(SgDevice *device, SgMethodId method, GError **error)
 {
-    return sg_device_get_backend_at(device, method, device->first_quality, error);
+    const SgProbe probe = {method, device->first.quality, .type = device->first.type};
+    return get_tested_backend(device, probe, error);
 }
 
 const SgTileTask *sg_device_get_task(SgDevice *device, const SgJob *job, GError **error)
@@ -298,7 +307,7 @@ gboolean sg_device_fall_back(SgDevice *device, const GError *failure)
 
 gboolean sg_device_get_status(SgDevice *device, SgDeviceStatus *status, GError **error)
 {
-    const SgBackend *backend = sg_device_get_backend(device, device->first_method, error);
+    const SgBackend *backend = sg_device_get_backend(device, device->first.method, error);
     if (!backend)
         return FALSE;
     *status = (SgDeviceStatus){g_intern_string(backend->name), backend->is_gpu, device->note,

@@ -20,8 +20,7 @@ gboolean sg_denoise(SgDevice *device, const SgJob *job, SgJobCost *cost, GError 
         g_array_append_val(remaining, job->rect);
     while (remaining->len > 0) {
         g_autoptr(GError) failure = NULL;
-        SgBackend *backend =
-            sg_device_get_backend_at(device, job->settings->method, job->settings->quality, error);
+        SgBackend *backend = sg_device_get_backend_for(device, job, error);
         if (!backend)
             return FALSE;
 

@@ -2,10 +2,7 @@
 
 #include "base/error.h"
 #include "base/i18n.h"
-#include "engine/run/probe.h"
 #include "fallback/cpu-backend.h"
-
-#define SIDE_PX 16
 
 typedef struct {
     SgBackend *backend;
@@ -19,9 +16,8 @@ static gpointer attempt(gpointer data)
     return sg_probe_run(own->backend, own->probe, &own->error);
 }
 
-gboolean sg_self_check(SgBackend *backend, SgMethodId method, SgQuality quality, GError **error)
+gboolean sg_self_check(SgBackend *backend, SgProbe probe, GError **error)
 {
-    const SgProbe probe = {method, quality, SG_SAMPLE_U8, .side_px = SIDE_PX};
     g_autoptr(SgBackend) cpu = sg_cpu_backend_new(sg_cpu_stages_get(0), 1);
     Attempt on_cpu = {cpu, .probe = probe};
 

@@ -1,5 +1,6 @@
 /* Lavapipe poses as cards. Whatever they do, `auto` ends with the right picture. */
 #include "base/error.h"
+#include "base/threads.h"
 #include "engine/methods/method.h"
 #include "engine/run/device-backend.h"
 #include "engine/run/probe.h"
@@ -130,7 +131,7 @@ static void test_small_job(void)
     const Disguise *disguise = disguise_as(separate);
 
     /* The CPU would take 0.2 s or so, which is worth CUDA's start. */
-    const double nanoseconds = 0.2e9 * g_get_num_processors();
+    const double nanoseconds = 0.2e9 * sg_threads_count_cores();
     g_autoptr(SgDevice) device =
         new_device("auto", (guint64)(nanoseconds / sg_nlm_method.cpu_nanoseconds[SG_QUALITY_FAST]));
     g_assert_nonnull(strstr(run_job(device).note, "a job this small"));
@@ -166,6 +167,37 @@ static void test_other_quality_is_tested(void)
 
     const SgDeviceStatus status = run_job_with(device, "method=nlm sigma=25", 12, 4, 0);
     g_assert_nonnull(strstr(status.note, "gave a wrong result"));
+}
+
+/* Likewise for what only 16-bit pictures run. */
+static void test_other_type_is_tested(void)
+{
+    Disguise *disguise = disguise_as(separate);
+    g_autoptr(SgDevice) device = new_device("auto", G_MAXUINT64);
+    g_autoptr(Picture) photo = picture_new_photo(12, 4, 1);
+    g_autoptr(Picture) deep = picture_convert(photo, SG_SAMPLE_U16);
+    g_autoptr(Picture) expected = denoise(deep, SETTINGS, "device=cpu");
+    g_autoptr(Trial) trial = trial_new(deep, SETTINGS);
+
+    g_assert_true(run_job(device).is_gpu);
+    disguise->cards[0].computes_nothing = TRUE;
+    assert_same_bits(trial_run_on(trial, device), expected);
+}
+
+/* Asked for subgroups of 32 threads, lavapipe reports them and runs 16. That spoils non-local means
+ * only in pictures that are wider than 16 pixels. */
+static void test_false_subgroup_size(void)
+{
+    if (!g_test_subprocess()) {
+        g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+        g_test_trap_assert_passed();
+        return;
+    }
+    g_setenv("LP_NATIVE_VECTOR_WIDTH", "1024", TRUE);
+    disguise_as(separate);
+
+    g_autoptr(SgDevice) device = new_device("auto", G_MAXUINT64);
+    run_job_with(device, SETTINGS, 64, 64, 0);
 }
 
 static void test_named_card_fails(void)
@@ -440,6 +472,8 @@ int main(int argc, char **argv)
     g_test_add_func("/vulkan/auto/old-card", test_old_card);
     g_test_add_func("/vulkan/faults/zeros", test_zeros);
     g_test_add_func("/vulkan/faults/other-quality", test_other_quality_is_tested);
+    g_test_add_func("/vulkan/faults/other-type", test_other_type_is_tested);
+    g_test_add_func("/vulkan/faults/false-subgroup-size", test_false_subgroup_size);
     g_test_add_func("/vulkan/faults/named-card", test_named_card_fails);
     g_test_add_func("/vulkan/faults/little-memory", test_little_memory);
     g_test_add_func("/vulkan/faults/no-memory", test_no_memory);
