@@ -16,6 +16,7 @@ from skimage.transform import iradon
 
 FEW_VIEWS = 60
 MOST_SART_PASSES = 40
+LONG_MS = 5000
 # Each of ASTRA's iterative algorithms, and the counts among which its best is sought.
 ASTRA_COUNTS = {
     "SIRT_CUDA": (150, 200, 300, 400),
@@ -33,13 +34,13 @@ OUR_SETTINGS = (
 
 
 def milliseconds(work: Callable[[], object], runs: int = 7) -> float:
-    """The median, after one run to warm up."""
-    times = []
-    for _ in range(runs + 1):
+    """The median, after one run to warm up. Work that takes long runs only once."""
+    times: list[float] = []
+    while len(times) <= runs and sum(times) < LONG_MS:
         start = time.perf_counter()
         work()
         times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times[1:])
+    return statistics.median(times[1:] or times)
 
 
 def low_dose(engine: Engine, scans: list[Scan]) -> None:
