@@ -17,6 +17,9 @@
 #define OBJECT_SHARE 0.2F /* of the peak */
 #define VIEWS_FOR_DENSITY 16
 #define STARVED 0.3F /* the noise that a slice of only such rays would have */
+#define STARVED_OVER_TYPICAL 2
+#define DARKEST 0.99F   /* of the peak */
+#define MOST_BIAS 0.25F /* in true units, at two photons */
 /* The median magnitude of a third difference of unit noise: 0.6745 times the root of 20. */
 #define MEDIAN_ROUGHNESS 3.016F
 
@@ -169,14 +172,30 @@ SgDose sg_dose_measure(const SgSinogram *sinogram)
     return dose;
 }
 
-void sg_dose_calm_starved_rays(const SgDose *dose, SgSinogram *sinogram)
+/* The logarithm of a count errs by half its variance. That is in true units, where photons give a
+ * slope of 0.5. The darkest rays also stand for those without any photon, and are too low. */
+void sg_dose_remove_bias(const SgDose *dose, SgSinogram *sinogram)
+{
+    const float to_true = sinogram->is_transmission ? 1 : 2 * dose->slope;
+
+    for (gsize i = 0; to_true > 0 && i < (gsize)sinogram->width * sinogram->views; i++) {
+        float *value = &sinogram->values[i];
+        const float deviation = to_true * expf(dose->start + dose->slope * *value);
+
+        if (*value < DARKEST * sinogram->peak)
+            *value -= MIN(deviation * deviation / 2, MOST_BIAS) / to_true;
+    }
+}
+
+void sg_dose_calm_starved_rays(const SgDose *dose, gboolean spares_typical, SgSinogram *sinogram)
 {
     static const float bell[] = {0.27F, 0.216F, 0.111F, 0.038F};
     const int width = sinogram->width, reach = G_N_ELEMENTS(bell) - 1;
     const float in_air = slice_noise(dose, sinogram->views, expf(dose->start));
+    const float starved = MAX(STARVED, spares_typical ? STARVED_OVER_TYPICAL * dose->noise : 0);
     g_autofree float *smooth = g_new(float, width);
 
-    if (in_air * expf(dose->slope * sinogram->peak) <= STARVED)
+    if (in_air * expf(dose->slope * sinogram->peak) <= starved)
         return;
     for (int view = 0; view < sinogram->views; view++) {
         float *row = sinogram->values + (gsize)view * width;
@@ -187,7 +206,7 @@ void sg_dose_calm_starved_rays(const SgDose *dose, SgSinogram *sinogram)
                 smooth[x] += bell[ABS(k)] * row[CLAMP(x + k, 0, width - 1)];
         }
         for (int x = 0; x < width; x++) {
-            const float kept = STARVED / in_air * expf(-dose->slope * smooth[x]);
+            const float kept = starved / in_air * expf(-dose->slope * smooth[x]);
             row[x] = smooth[x] + MIN(kept, 1) * (row[x] - smooth[x]);
         }
     }

@@ -5,11 +5,13 @@
 #include <string.h>
 
 #define LONGEST_DROPOUT 3
-#define CLIFF 0.25F        /* a smooth edge steps by at least 0.41 of its first value */
-#define LOWEST_CLIFF 0.02F /* of the peak */
-#define BORDER_CLIFF 0.75F /* of a row's peak */
-#define BORDER_REACH 5     /* past the peak of a thin tube's wall */
-#define STUCK_SHARE 16     /* of the width: the widest band of stuck columns */
+#define CLIFF 0.25F           /* a smooth edge steps by at least 0.41 of its first value */
+#define LOWEST_CLIFF 0.02F    /* of the peak */
+#define BORDER_CLIFF 0.75F    /* of a row's peak */
+#define BORDER_REACH 5        /* past the peak of a thin tube's wall */
+#define STUCK_SHARE 16        /* of the width: the widest band of stuck columns */
+#define FAINTEST_ZINGER 0.02F /* of the peak */
+#define ZINGER_OVER_NOISE 5
 
 /* What `is_missing` holds where it is not 0. */
 enum {
@@ -97,6 +99,34 @@ void sg_sinogram_mark_stuck_columns(SgSinogram *sinogram)
             continue;
         for (int view = 0; view < sinogram->views; view++)
             memset(sinogram->is_missing + (gsize)view * width + start, TRUE, end - start);
+    }
+}
+
+/* The neighbours' extremes do not count, since a zinger may cover two pixels. */
+static gboolean is_zinger(const float *const rows[3], int x, const SgDose *dose)
+{
+    float around[] = {rows[0][x - 1], rows[0][x],     rows[0][x + 1], rows[1][x - 1],
+                      rows[1][x + 1], rows[2][x - 1], rows[2][x],     rows[2][x + 1]};
+    const float low = sg_quantile(around, G_N_ELEMENTS(around), 0.15F);
+    const float high = sg_quantile(around, G_N_ELEMENTS(around), 0.85F), depth = low - rows[1][x];
+
+    return depth > high - low && depth > ZINGER_OVER_NOISE * expf(dose->start + dose->slope * low);
+}
+
+void sg_sinogram_mark_zingers(SgSinogram *sinogram, const SgDose *dose)
+{
+    const int width = sinogram->width;
+    const float faintest = FAINTEST_ZINGER * sinogram->peak;
+
+    for (int view = 0; view < sinogram->views; view++) {
+        const float *rows[3];
+
+        for (int i = 0; i < 3; i++)
+            rows[i] = sinogram->values + (gsize)sg_mirror(view + i - 1, 0, sinogram->views) * width;
+        for (int x = 1; x < width - 1; x++) {
+            if (rows[1][x] + faintest < MIN(rows[0][x], rows[2][x]) && is_zinger(rows, x, dose))
+                sinogram->is_missing[view * width + x] = OPEN;
+        }
     }
 }
 

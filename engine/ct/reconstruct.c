@@ -336,6 +336,15 @@ static double find_center(const SgSinogram *sinogram, const SgSettings *settings
     return settings->center > 0 ? settings->center : sg_axis_find(sinogram);
 }
 
+static void denoise_rays(SgSinogram *sinogram, const SgDose *dose, const SgSettings *settings)
+{
+    sg_sinogram_mark_zingers(sinogram, dose);
+    sg_sinogram_fill_gaps(sinogram);
+    sg_dose_remove_bias(dose, sinogram);
+    /* Unlike the other methods, the default removes strong noise better than smoothing does. */
+    sg_dose_calm_starved_rays(dose, settings->method == SG_METHOD_ADAPTIVE, sinogram);
+}
+
 /* The scan stays without values if the sinogram is all air. */
 static gboolean prepare(Run *run, GError **error)
 {
@@ -355,7 +364,7 @@ static gboolean prepare(Run *run, GError **error)
         facts->center = find_center(&sinogram, settings);
     run->dose = sg_dose_measure(&sinogram);
     if (settings->luminance > 0)
-        sg_dose_calm_starved_rays(&run->dose, &sinogram);
+        denoise_rays(&sinogram, &run->dose, settings);
     if (!sg_scan_init(&run->scaled, &sinogram, facts->center, &run->dose, error))
         return FALSE;
 

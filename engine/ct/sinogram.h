@@ -53,8 +53,15 @@ typedef struct {
 
 SgDose sg_dose_measure(const SgSinogram *sinogram);
 
-/* Smooths the rays that got so few photons that their streaks would pass for detail. */
-void sg_dose_calm_starved_rays(const SgDose *dose, SgSinogram *sinogram);
+/* Adds to `is_missing` the specks where a stray X-ray hit the sensor. Each would draw a crack. */
+void sg_sinogram_mark_zingers(SgSinogram *sinogram, const SgDose *dose);
+
+/* Lowers the rays that got few photons, since on average those read too high. */
+void sg_dose_remove_bias(const SgDose *dose, SgSinogram *sinogram);
+
+/* Smooths the rays that got so few photons that their streaks would pass for detail. With
+ * `spares_typical`, they must also be much noisier than the object's other rays. */
+void sg_dose_calm_starved_rays(const SgDose *dose, gboolean spares_typical, SgSinogram *sinogram);
 
 typedef struct {
     SgScan scan;

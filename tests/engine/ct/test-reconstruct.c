@@ -2,6 +2,7 @@
  * 0.001 is one Hounsfield unit. */
 #include "base/error.h"
 #include "cuda/kernel-image.h"
+#include "engine/ct/sinogram.h"
 #include "engine/run/device-backend.h"
 #include "fallback/cpu-backend.h"
 #include "tests/support/phantom.h"
@@ -166,6 +167,75 @@ static void test_low_dose(void)
     g_assert_cmpfloat(run(&scan, PLAIN "iterations=40"), >, 1.2 * plain);
     g_assert_cmpfloat(run(&scan, ""), <, 0.75 * plain);
     g_assert_cmpfloat(worst_mean(&scan), <, 0.02);
+}
+
+/* Where all rays are noisy, smoothing them would blur what the default method can keep. */
+static void test_only_starved_rays_are_smoothed(void)
+{
+    const SgDose dose = {.start = -3, .slope = 0.5F, .density = 0.01F, .noise = 4};
+
+    for (int spares_typical = 0; spares_typical < 2; spares_typical++) {
+        float rows[2][8] = {{2, 2, 2, 2.5F, 2, 2, 2, 2}, {9, 9, 9, 9.5F, 9, 9, 9, 9}};
+        SgSinogram sinogram = {8, 2, .values = (float *)rows, .peak = 9.5F};
+
+        sg_dose_calm_starved_rays(&dose, spares_typical, &sinogram);
+        g_assert_cmpint(rows[0][3] > 2.49, ==, spares_typical);
+        g_assert_cmpfloat(rows[1][3], <, 9.3);
+    }
+}
+
+static int draw_photons(GRand *rand, double mean)
+{
+    int count = -1;
+
+    for (; mean > 0; count++)
+        mean += log(1 - g_rand_double(rand));
+    return count;
+}
+
+/* Bands of 200 down to 4 photons a ray, in two units. The plain logarithm errs by 0.14 there. */
+static void test_few_photons_are_unbiased(void)
+{
+    const int bands = 8, rays = 32 * SIDE * 2;
+    const double air = 200, step = log(air / 4) / (bands - 1), units[] = {1, 0.1};
+    g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+
+    for (gsize u = 0; u < G_N_ELEMENTS(units); u++) {
+        g_auto(SgSinogram) sinogram = {
+            SIDE, bands * rays / SIDE, .values = g_new(float, bands *rays),
+            .is_missing = g_new0(guint8, bands * rays), .peak = (float)(units[u] * log(air))};
+
+        for (int band = 0; band < bands; band++) {
+            for (int i = band * rays; i < (band + 1) * rays; i++)
+                sinogram.values[i] =
+                    (float)(units[u] *
+                            log(air / fmax(draw_photons(rand, air * exp(-band * step)), 1)));
+        }
+
+        const SgDose dose = sg_dose_measure(&sinogram);
+        sg_dose_remove_bias(&dose, &sinogram);
+        for (int band = 0; band < bands; band++) {
+            double mean = 0;
+
+            for (int i = band * rays; i < (band + 1) * rays; i++)
+                mean += sinogram.values[i] / units[u] / rays;
+            g_assert_cmpfloat_with_epsilon(mean, band * step, 0.05);
+        }
+    }
+}
+
+static void test_zingers_draw_no_cracks(void)
+{
+    g_auto(Scan) scan = scan_of(geometry_of(SIDE, VIEWS));
+
+    add_noise(&scan, 1e6);
+    make_transmission(&scan, 1);
+    const double clean = run(&scan, "quality=fast");
+    for (int i = 40; i + 1 < count_rays(&scan); i += 397) {
+        scan.sinogram[i] += 0.3F;
+        scan.sinogram[i + 1] += i % 2 ? 0.1F : 0;
+    }
+    g_assert_cmpfloat(run(&scan, "quality=fast"), <, 1.5 * clean);
 }
 
 static void test_axis_and_kind_are_found(void)
@@ -393,6 +463,9 @@ int main(int argc, char **argv)
     g_test_add_func("/ct/large/exact-phantom", test_exact_phantom);
     g_test_add_func("/ct/large/converges-in-view", test_converges_in_view);
     g_test_add_func("/ct/large/low-dose", test_low_dose);
+    g_test_add_func("/ct/starved-rays", test_only_starved_rays_are_smoothed);
+    g_test_add_func("/ct/few-photons", test_few_photons_are_unbiased);
+    g_test_add_func("/ct/zingers", test_zingers_draw_no_cracks);
     g_test_add_func("/ct/large/axis-and-kind", test_axis_and_kind_are_found);
     g_test_add_func("/ct/given-values", test_given_values_win);
     g_test_add_func("/ct/rings", test_rings);
