@@ -35,6 +35,10 @@ def encode(syntax, elements):
 def dicom(stored, syntax=EXPLICIT, bits=16, is_signed=True, more=None, preamble=b""):
     icon = {0x00280010: ("US", 2), 0x00281052: ("DS", b"7"), 0x7FE00010: ("OW", [1, 2, 3, 4])}
     elements = {
+        0x00080008: ("CS", b"ORIGINAL"),
+        0x00080020: ("DA", b"20200101"),
+        0x00080050: ("SH", b""),
+        0x00080060: ("CS", b"CT"),
         0x00100010: ("PN", PATIENT),
         0x00280002: ("US", 1),
         0x00280004: ("CS", b"MONOCHROME2"),
@@ -48,7 +52,8 @@ def dicom(stored, syntax=EXPLICIT, bits=16, is_signed=True, more=None, preamble=
         0x7FE00010: ("OW", stored.astype(int) % 2**bits),
     }
     meta = encode(EXPLICIT, {0x00020010: ("UI", syntax.encode())})
-    return preamble.ljust(128, b"\0") + b"DICM" + meta + encode(syntax, elements | (more or {}))
+    head = b"" if preamble is None else preamble.ljust(128, b"\0") + b"DICM" + meta
+    return head + encode(syntax, elements | (more or {}))
 
 
 def rescale(intercept, slope=1):

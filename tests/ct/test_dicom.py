@@ -25,6 +25,8 @@ class Slices(FolderTest):
             "signed.dcm": dicom(NOISY, IMPLICIT, bits=13),
             "1.2.3.4": dicom(NOISY + 1400, BIG_ENDIAN, 12, False, rescale(-1400)),
             "IM0001": dicom(2 * NOISY, more=rescale(0, 0.5), preamble=b"II*\0\x08"),
+            "bare": dicom(NOISY, IMPLICIT, preamble=None),
+            "bare-explicit.dcm": dicom(NOISY, preamble=None),
             "frames.dcm": dicom(np.stack([NOISY + 2000] * 2), more=enhanced),
         }
         bad = {
@@ -44,7 +46,7 @@ class Slices(FolderTest):
         for name, (_, message) in bad.items():
             self.assertIn(message, reasons[name])
         outputs = contents(self.clean)
-        names = ["1.2.3.4.tif", "IM0001.tif", "frames.tif", "plain.tif", "signed.tif"]
+        names = sorted(f"{name.removesuffix('.dcm')}.tif" for name in [*good, "plain"])
         self.assertEqual(sorted(outputs), names)
         for name in names:
             with self.subTest(name):

@@ -11,7 +11,10 @@
 #define PREAMBLE_BYTES 128
 #define UNDEFINED_LENGTH 0xffffffffU
 #define MOST_TEXT_BYTES 64
+#define MOST_HEADER_BYTES 12
+#define TELLING_ELEMENTS 4
 #define META_GROUP 0x0002
+#define FIRST_GROUP 0x0008
 #define ITEM_GROUP 0xfffe
 #define SEQUENCE_END 0xfffee0ddU
 
@@ -50,7 +53,7 @@ typedef struct {
     gboolean is_unknown; /* so what it holds is in the implicit form */
 } Element;
 
-gboolean sg_is_dicom(SgReader *reader)
+static gboolean has_preamble(SgReader *reader)
 {
     return sg_reader_has_text(reader, PREAMBLE_BYTES, "DICM");
 }
@@ -73,6 +76,38 @@ static Element read_element(SgReader *reader, guint64 at, gboolean is_implicit)
                         : (SgExtent){at + 8, sg_reader_number(reader, at + 6, 2)};
     element.is_unknown = g_str_equal(kind, "UN");
     return element;
+}
+
+/* The explicit form names the first element's kind in letters. */
+static gboolean starts_implicitly(SgReader *reader)
+{
+    return !g_ascii_isupper(sg_reader_number(reader, 5, 1));
+}
+
+/* Older scanners and archives write the elements alone, which always begin with one group. */
+static gboolean is_bare(SgReader *reader)
+{
+    const gboolean was_little_endian = reader->is_little_endian;
+    Element last = {0};
+    int count = 0;
+
+    reader->is_little_endian = TRUE;
+    for (; count < TELLING_ELEMENTS && sg_extent_end(last.value) + MOST_HEADER_BYTES < reader->size;
+         count++) {
+        const Element next =
+            read_element(reader, sg_extent_end(last.value), starts_implicitly(reader));
+
+        if (next.tag >> 16 != FIRST_GROUP || next.tag <= last.tag)
+            break;
+        last = next;
+    }
+    reader->is_little_endian = was_little_endian;
+    return count == TELLING_ELEMENTS;
+}
+
+gboolean sg_is_dicom(SgReader *reader)
+{
+    return has_preamble(reader) || is_bare(reader);
 }
 
 static char *read_text(SgReader *reader, SgExtent value)
@@ -157,10 +192,11 @@ static void take_value(SgReader *reader, Dicom *dicom, Element element)
 /* Sequences describe other things, such as an icon, but for those that hold the rescaling. */
 static void walk(SgReader *reader, Dicom *dicom)
 {
-    guint64 at = PREAMBLE_BYTES + strlen("DICM");
+    guint64 at = has_preamble(reader) ? PREAMBLE_BYTES + strlen("DICM") : 0;
     guint64 depth = 0, unknown_depth = G_MAXUINT64; /* of the sequences without a length */
     gboolean is_meta = TRUE;
 
+    dicom->is_implicit = at == 0 && starts_implicitly(reader);
     while (at < reader->size && !reader->error && dicom->pixels.length == 0) {
         reader->is_little_endian = TRUE;
         is_meta = is_meta && sg_reader_number(reader, at, 2) == META_GROUP;
