@@ -39,6 +39,7 @@ class Batch(NamedTuple):
     clean: Tensor
     noise: Tensor  # as it would be without bars and stuck pixels
     is_picture: Tensor  # 0 on bars
+    depth_px: Tensor  # from the picture's nearest edge; negative in the mirrored filling
     has_color: Tensor
     is_uniform: Tensor
     is_clean: Tensor
@@ -84,8 +85,11 @@ def _store(shots: Shots) -> tuple[Tensor, Tensor]:
     return noisy, torch.where(shots.is_clean, noisy, clean)
 
 
-def _crop(images: Tensor) -> Tensor:
-    """Pictures are often cropped or turned after compression, which moves JPEG's grid."""
+def _crop(images: Tensor) -> tuple[Tensor, Tensor]:
+    """Pictures are often cropped or turned after compression, which moves JPEG's grid.
+
+    Returns the crops, and each pixel's depth in its picture.
+    """
     dice = Dice(images)
     side_px = dice.side_px - MARGIN_PX
     steps = torch.arange(side_px, device=dice.device)
@@ -97,7 +101,9 @@ def _crop(images: Tensor) -> Tensor:
     y = corner[:, :1] + torch.where(is_turned, across, down.mT)
     x = corner[:, 1:] + torch.where(is_turned, down.mT, across)
     index = (y * dice.side_px + x).flatten(2).expand(-1, images.shape[1], -1)
-    return images.flatten(2).gather(2, index).view(dice.count, -1, side_px, side_px)
+    crops = images.flatten(2).gather(2, index).view(dice.count, -1, side_px, side_px)
+    depth_across, depth_down = torch.minimum(steps, ends - 1 - steps).chunk(2, 1)
+    return crops, torch.minimum(depth_across, depth_down.mT)
 
 
 def _draw_bars(like: Tensor) -> Tensor:
@@ -127,7 +133,8 @@ def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
     shots = defects.add_bands(Shots(*map(torch.cat, zip(*parts, strict=True))), defect_chance)
     shots, strength = defects.overstate(shots, defect_chance + 0.005)
     shots, is_uneven = defects.make_uneven(shots, 2 * defect_chance)
-    noisy, clean = _crop(torch.cat(_store(shots), 1)).chunk(2, 1)
+    stored, depth_px = _crop(torch.cat(_store(shots), 1))
+    noisy, clean = stored.chunk(2, 1)
 
     dice, noise = Dice(noisy), noisy - clean
     is_spoilt = dice.coin(1.5 * defect_chance) & (shots.jpeg_coarseness == 0) & ~is_uneven
@@ -138,6 +145,7 @@ def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
         clean=to_opponent(torch.where(is_bar, bar, clean)),
         noise=to_opponent(noise),
         is_picture=(~is_bar).float(),
+        depth_px=depth_px,
         has_color=~shots.is_grey,
         is_uniform=shots.is_uniform,
         is_clean=shots.is_clean,
