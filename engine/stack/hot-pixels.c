@@ -6,7 +6,8 @@
 
 #define RING_PX 2 /* demosaicing spreads a hot pixel over all that lies inside it */
 #define BAND_ROWS 16
-#define COLUMNS_PER_SPIKE 24 /* that a band has room for */
+#define COLUMNS_PER_SPIKE 6 /* that a band has room for; the Milky Way has many stars */
+#define LEAST_STAR_COLOR 0.25F /* of its brightest one */
 #define LEAST_DEVIATIONS 5.0F
 #define LEAST_MOVE_PX 2.5F
 #define PIXEL_NANOSECONDS 2
@@ -21,27 +22,20 @@ struct SgSpikes {
     const SgHeldFrame *reference;
     const SgProfile *noise;
     int bands, band_length;
-    Spike list[];
+    Spike list[]; /* and after all bands, room for as many hot pixels */
 };
 
 typedef struct {
     float value, lowest, highest, mean; /* the last three of the ring */
 } Peak;
 
-static float sample_of(const SgHeldFrame *frame, int x, int y, int color)
-{
-    return sg_load_sample(
-        sg_held_pixel(frame, CLAMP(x, 0, frame->width - 1), CLAMP(y, 0, frame->height - 1)),
-        frame->format.type, color);
-}
-
 static Peak measure(const SgHeldFrame *frame, int x, int y, int color)
 {
-    Peak peak = {sample_of(frame, x, y, color), G_MAXFLOAT, -G_MAXFLOAT, 0};
+    Peak peak = {sg_held_sample(frame, x, y, color), G_MAXFLOAT, -G_MAXFLOAT, 0};
 
     for (int i = 0; i < 9; i++) {
         const float value =
-            sample_of(frame, x + (i % 3 - 1) * RING_PX, y + (i / 3 - 1) * RING_PX, color);
+            sg_held_sample(frame, x + (i % 3 - 1) * RING_PX, y + (i / 3 - 1) * RING_PX, color);
 
         if (i == 4)
             continue;
@@ -62,7 +56,11 @@ static Spike examine(const SgSpikes *spikes, int x, int y, int color)
           fabsf(peak.mean) + height < SG_MAX_VALUE))
         return (Spike){0};
     for (int i = 0; i < 9; i++) {
-        if (sample_of(spikes->reference, x + i % 3 - 1, y + i / 3 - 1, color) > peak.value)
+        const int column = x + i % 3 - 1, row = y + i / 3 - 1;
+        const float value = sg_held_sample(spikes->reference, column, row, color);
+
+        /* Of equal ones, only the last counts. */
+        if (value > peak.value || (i > 4 && value == peak.value))
             return (Spike){0};
     }
     return (Spike){x, y, color, height, noise};
@@ -109,13 +107,52 @@ SgSpikes *sg_spikes_find(const SgHeldFrame *reference, const SgProfile *noise, G
 {
     const int bands = sg_divide_up(reference->height, BAND_ROWS);
     const int band_length = reference->width / COLUMNS_PER_SPIKE + 2;
-    SgSpikes *spikes = sg_allocate(sizeof *spikes + sizeof(Spike) * bands * band_length, error);
+    SgSpikes *spikes = sg_allocate(sizeof *spikes + (sizeof(Spike) + sizeof(SgHotPixel)) * bands * band_length, error);
 
     if (!spikes)
         return NULL;
     *spikes = (SgSpikes){reference, noise, bands, band_length};
     sg_share(bands, (gsize)PIXEL_NANOSECONDS * BAND_ROWS * reference->width, search_bands, spikes);
     return spikes;
+}
+
+/* A bright place alone does not do, since any texture has many. */
+static gboolean is_on_sensor(const Spike *spike, const SgHeldFrame *frame)
+{
+    const Peak own = measure(frame, spike->x, spike->y, spike->color);
+    return own.value - own.highest > spike->height / 2;
+}
+
+/* It is too steep for a star, or in one colour alone, as demosaicing leaves a hot pixel. */
+static gboolean is_unlike_star(const Spike *spike, const SgHeldFrame *frame)
+{
+    const Peak peak = measure(frame, spike->x, spike->y, spike->color);
+    float beside = -G_MAXFLOAT;
+    int colors = 0;
+
+    for (int i = 1; i < 9; i += 2)
+        beside = MAX(beside, sg_held_sample(frame, spike->x + i % 3 - 1, spike->y + i / 3 - 1,
+                                            spike->color));
+    for (int c = 0; c < frame->format.colors; c++) {
+        const Peak other = measure(frame, spike->x, spike->y, c);
+        colors += other.value - other.mean > LEAST_STAR_COLOR * (peak.value - peak.mean);
+    }
+    return peak.value - beside > SG_STEEPEST_STAR * (beside - peak.mean) ||
+           (frame->format.colors > 1 && colors == 1);
+}
+
+SgHotPixels sg_spikes_list_hot(SgSpikes *spikes, const SgHeldFrame *frame)
+{
+    SgHotPixels hot = {(SgHotPixel *)&spikes->list[(gsize)spikes->bands * spikes->band_length], 0};
+
+    for (gsize band = 0; band < (gsize)spikes->bands; band++) {
+        for (const Spike *spike = &spikes->list[band * spikes->band_length]; spike->height != 0;
+             spike++) {
+            if (is_on_sensor(spike, frame) && is_unlike_star(spike, spikes->reference))
+                hot.list[hot.count++] = (SgHotPixel){spike->x, spike->y, spike->color};
+        }
+    }
+    return hot;
 }
 
 static gboolean keeps_to_sensor(const Spike *spike, const SgHeldFrame *frame,
@@ -125,13 +162,14 @@ static gboolean keeps_to_sensor(const Spike *spike, const SgHeldFrame *frame,
     const SgMeshNode node =
         sg_mesh_at((const uint8_t *)alignment->nodes, &mesh, spike->x, spike->y);
     const int x = spike->x + sg_floor(node.dx + 0.5F), y = spike->y + sg_floor(node.dy + 0.5F);
-    const Peak own = measure(frame, spike->x, spike->y, spike->color);
 
-    if (MAX(fabsf(node.dx), fabsf(node.dy)) < LEAST_MOVE_PX ||
-        !(own.value - own.mean > spike->height / 2))
+    if (MAX(fabsf(node.dx), fabsf(node.dy)) < LEAST_MOVE_PX || !is_on_sensor(spike, frame))
         return FALSE;
+
+    const float sky = MIN(measure(frame, x, y, spike->color).mean,
+                          measure(frame, spike->x, spike->y, spike->color).mean);
     for (int i = 0; i < 9; i++) {
-        if (!(sample_of(frame, x + i % 3 - 1, y + i / 3 - 1, spike->color) - own.mean <
+        if (!(sg_held_sample(frame, x + i % 3 - 1, y + i / 3 - 1, spike->color) - sky <
               spike->height / 2))
             return FALSE;
     }

@@ -17,6 +17,7 @@
 #define DOUBTED_EXCESS 0.7F
 #define MOST_ADDED_LOUD_SHARE 0.15F
 #define REFUTING_RATIO 2.0F
+#define LEAST_HOT_PIXELS 3 /* that could mislead the alignment */
 #define MOST_TALLIES 40000
 #define CHECK_PX 32
 #define MOST_CHECK_ERROR 1e-4 /* mean square, in units of the noise or of the range */
@@ -30,7 +31,7 @@ struct SgMerger {
     SgAligner *aligner;
     SgSpikes *spikes;
     SgPowers foretold;
-    gboolean is_card_checked;
+    gboolean is_card_checked, knows_hot_pixels;
     guint64 merged_frames; /* a bit for each, with the reference */
     SgSignature signatures[SG_MAX_FRAMES];
 
@@ -292,11 +293,24 @@ static gboolean revise_noise(SgMerger *merger, const SgHeldFrame *frame, int ind
     return adopt_noise(merger, &result->own_noise, frame, index, merging, error);
 }
 
+/* Hot pixels may outnumber the stars, and would then hold the frames in place. */
+static SgAlignment align(SgMerger *merger, const SgHeldFrame *frame)
+{
+    if (!merger->knows_hot_pixels && __builtin_popcountll(merger->merged_frames) == 1) {
+        const SgHotPixels hot = sg_spikes_list_hot(merger->spikes, frame);
+
+        merger->knows_hot_pixels = hot.count >= LEAST_HOT_PIXELS;
+        if (merger->knows_hot_pixels)
+            sg_aligner_ignore(merger->aligner, &merger->result->reference, hot);
+    }
+    return sg_aligner_align(merger->aligner, frame);
+}
+
 gboolean sg_merger_add(SgMerger *merger, const SgHeldFrame *frame, int index, GError **error)
 {
     SgStackResult *result = merger->result;
     SgFrameReport *report = &result->merged.frames[index];
-    const SgAlignment alignment = sg_aligner_align(merger->aligner, frame);
+    const SgAlignment alignment = align(merger, frame);
 
     *report = (SgFrameReport){alignment.is_related ? SG_FATE_SHAKEN : SG_FATE_UNRELATED,
                               .shift_x = alignment.shift_x, .shift_y = alignment.shift_y,

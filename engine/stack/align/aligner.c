@@ -14,25 +14,35 @@ struct SgAligner {
     SgArena arena;
     guint8 *first_free;
     SgTemplate reference;
+    SgHotPixels hot;
 };
+
+void sg_aligner_ignore(SgAligner *aligner, const SgHeldFrame *reference, SgHotPixels hot)
+{
+    SgTemplate *own = &aligner->reference;
+
+    aligner->hot = hot;
+    aligner->arena.next = aligner->arena.start;
+    own->copies = sg_copies_make(reference, hot, 0, &aligner->arena);
+    for (int i = 0; i < own->copies.count; i++)
+        own->levels[i] = sg_patch_level_new(
+            own->copies.levels[i],
+            sg_gauge_of(reference->width, reference->height, own->copies.shift + i),
+            i > 0 ? &own->levels[i - 1] : NULL, &aligner->arena);
+    aligner->first_free = aligner->arena.next;
+}
 
 SgAligner *sg_aligner_new(const SgHeldFrame *reference, GError **error)
 {
     const int shift = sg_copies_shift(reference->width, reference->height);
     g_autofree SgAligner *aligner = g_new0(SgAligner, 1);
-    SgTemplate *own = &aligner->reference;
 
     if (!sg_arena_init(&aligner->arena,
                        (gsize)BYTES_PER_PIXEL * ((reference->width >> shift) + PADDING_PX) *
                            ((reference->height >> shift) + PADDING_PX),
                        error))
         return NULL;
-    own->copies = sg_copies_make(reference, 0, &aligner->arena);
-    for (int i = 0; i < own->copies.count; i++)
-        own->levels[i] = sg_patch_level_new(
-            own->copies.levels[i], sg_gauge_of(reference->width, reference->height, shift + i),
-            i > 0 ? &own->levels[i - 1] : NULL, &aligner->arena);
-    aligner->first_free = aligner->arena.next;
+    sg_aligner_ignore(aligner, reference, (SgHotPixels){0});
     return g_steal_pointer(&aligner);
 }
 
@@ -68,7 +78,7 @@ SgAlignment sg_aligner_align(SgAligner *aligner, const SgHeldFrame *frame)
     SgArena *arena = &aligner->arena;
 
     arena->next = aligner->first_free;
-    const SgCopies copies = sg_copies_make(frame, reference->copies.unit, arena);
+    const SgCopies copies = sg_copies_make(frame, aligner->hot, reference->copies.unit, arena);
     const SgWholeFit whole = sg_align_whole(reference, &copies, arena);
     if (!whole.is_related)
         return (SgAlignment){.is_related = FALSE};

@@ -2,7 +2,7 @@
  * the CPU, so that every device gets the same answer. */
 #pragma once
 
-#include "engine/stack/align/samples.h"
+#include "engine/stack/align/copies.h"
 #include "stages/stages.h"
 
 typedef struct SgAligner SgAligner;
@@ -25,6 +25,9 @@ typedef struct {
 /* All the memory that it will ever need is taken here. */
 SgAligner *sg_aligner_new(const SgHeldFrame *reference, GError **error);
 void sg_aligner_free(SgAligner *aligner);
+
+/* From now on it is blind to these, whose list must last. */
+void sg_aligner_ignore(SgAligner *aligner, const SgHeldFrame *reference, SgHotPixels hot);
 
 /* For a frame of the reference's size and colours. */
 SgAlignment sg_aligner_align(SgAligner *aligner, const SgHeldFrame *frame);

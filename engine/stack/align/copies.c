@@ -1,6 +1,7 @@
 #include "engine/stack/align/copies.h"
 
 #include "base/share.h"
+#include "stages/pixel-math.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,10 +12,6 @@
 #define MAX_SHIFT 7 /* a row's chunk must hold two pixels of the copy */
 #define MAX_LEVEL 1e5F
 #define LINEAR_TOE 0.5F /* in units; above it, linear light gives way to its root */
-/* A star of the least width that a lens gives stands this many times as high above its neighbours
- * as those above the sky. What stands higher is a hot pixel, which would stay put as the sky moves.
- */
-#define STEEPEST_PEAK 2.5F
 
 int sg_copies_shift(int width, int height)
 {
@@ -115,6 +112,48 @@ static void split_rows(int first, int end, gpointer data)
     }
 }
 
+/* What a pixel at `position` has given to the copy's pixel `index`. */
+static float share_of(int position, int index, int factor)
+{
+    const int tap = position + factor / 2 - index * factor;
+    return factor == 1 ? (float)(tap == 0) : tent(tap, factor);
+}
+
+static void take_back(SgImage plane, int factor, int x, int y, float amount)
+{
+    for (int k = 0; k < 4; k++) {
+        const int column = (x + factor / 2) / factor - k % 2,
+                  row = (y + factor / 2) / factor - k / 2;
+
+        if (sg_rect_contains((SgRect){0, 0, plane.width, plane.height}, column, row))
+            sg_image_row(plane, row)[column] -=
+                amount * share_of(x, column, factor) * share_of(y, row, factor);
+    }
+}
+
+/* With its neighbours, which demosaicing has spread it over. */
+static void erase(const Shrinking *job, SgHotPixel hot)
+{
+    float around[8];
+
+    for (int i = 0; i < 8; i++) {
+        const int k = i + i / 4;
+        around[i] =
+            sg_held_sample(job->frame, hot.x + k % 3 * 2 - 2, hot.y + k / 3 * 2 - 2, hot.color);
+        if (!(fabsf(around[i]) < SG_MAX_VALUE))
+            return;
+    }
+
+    const float sky = sg_quantile(around, 8, 0.5F);
+    for (int i = 0; i < 9; i++) {
+        const int x = hot.x + i % 3 - 1, y = hot.y + i / 3 - 1;
+
+        if (sg_rect_contains((SgRect){0, 0, job->frame->width, job->frame->height}, x, y))
+            take_back(job->planes[hot.color], job->factor, x, y,
+                      sg_held_sample(job->frame, x, y, hot.color) - sky);
+    }
+}
+
 typedef struct {
     const Shrinking *shrunk;
     SgImage from, to;
@@ -157,7 +196,7 @@ static void trim_hot_pixels(int first, int end, gpointer data)
             const float upper = MIN(above[x - 1], above[x + 1]);
             const float lower = MIN(below[x - 1], below[x + 1]);
             const float beside = MAX(across, down), sky = MIN(upper, lower);
-            const float most = beside + STEEPEST_PEAK * fabsf(beside - sky);
+            const float most = beside + SG_STEEPEST_STAR * fabsf(beside - sky);
 
             to[x] = row[x] > most ? most : row[x];
         }
@@ -195,7 +234,7 @@ static void lay_out(SgCopies *copies, const SgHeldFrame *frame, SgArena *arena)
         copies->colors[c] = sg_image_new(arena, small.width, small.height);
 }
 
-SgCopies sg_copies_make(const SgHeldFrame *frame, float unit, SgArena *arena)
+SgCopies sg_copies_make(const SgHeldFrame *frame, SgHotPixels hot, float unit, SgArena *arena)
 {
     SgCopies copies = {sg_copies_shift(frame->width, frame->height),
                        .color_count = frame->format.colors, .unit = unit};
@@ -209,6 +248,8 @@ SgCopies sg_copies_make(const SgHeldFrame *frame, float unit, SgArena *arena)
     sg_share(base.height, (gsize)frame->width * 3 << copies.shift,
              copies.shift > 0 ? shrink_rows : split_rows, &shrunk);
     copies.has_holes = shrunk.has_holes;
+    for (int i = 0; i < hot.count; i++)
+        erase(&shrunk, hot.list[i]);
     for (int c = 0; c < copies.color_count; c++) {
         sg_image_halve(shrunk.planes[c], half);
         sg_image_halve(half, copies.colors[c]);

@@ -2,6 +2,17 @@
 
 #include "stages/pixel-math.h"
 
+static int mirror(int position, int length)
+{
+    return MAX(length - 1 - ABS(length - 1 - ABS(position)), 0);
+}
+
+float sg_held_sample(const SgHeldFrame *frame, int x, int y, int color)
+{
+    return sg_load_sample(sg_held_pixel(frame, mirror(x, frame->width), mirror(y, frame->height)),
+                          frame->format.type, color);
+}
+
 SG_INLINE void load(const void *restrict samples, SgSampleType type, int count,
                     float *restrict values)
 {

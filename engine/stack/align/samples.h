@@ -19,6 +19,9 @@ static inline guint8 *sg_held_pixel(const SgHeldFrame *frame, int x, int y)
     return frame->pixels + ((gsize)y * frame->width + x) * sg_pixel_bytes(frame->format);
 }
 
+/* One sample. Beyond the frame's edges it is mirrored. */
+float sg_held_sample(const SgHeldFrame *frame, int x, int y, int color);
+
 /* Gives `count` pixels with all their channels. The colours of a missing one are NaN. Returns
  * whether there was one. */
 gboolean sg_samples_load(const void *pixels, SgFormat format, int count, float *values);
