@@ -52,6 +52,7 @@ engine_sources = files(
   'stack/align/image.c',
   'stack/align/patches.c',
   'stack/align/points.c',
+  'stack/align/regions.c',
   'stack/align/samples.c',
   'stack/align/shifts.c',
   'stack/align/tones.c',

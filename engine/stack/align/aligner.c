@@ -1,6 +1,7 @@
 #include "engine/stack/align/aligner.h"
 
 #include "engine/stack/align/flow.h"
+#include "engine/stack/align/regions.h"
 #include "engine/stack/align/tones.h"
 #include "stages/program.h"
 
@@ -52,21 +53,41 @@ void sg_aligner_free(SgAligner *aligner)
     g_free(aligner);
 }
 
+/* All of it if `region` is NULL. */
 static void fill_mesh(SgAlignment *alignment, const SgHomography *homography, SgGauge gauge,
-                      const SgFlow *flow)
+                      const SgFlow *flow, const SgRegion *region)
 {
     const double side = 1 << alignment->shift, pixel = side / SG_PATCH;
     SgMeshNode *node = alignment->nodes;
 
     for (int row = -1; row < alignment->rows - 1; row++) {
-        for (int column = -1; column < alignment->columns - 1; column++) {
+        for (int column = -1; column < alignment->columns - 1; column++, node++) {
+            if (region && !sg_region_contains(region, column, row))
+                continue;
+
             const SgSpot own = {(column + 0.5) * side, (row + 0.5) * side};
             const SgStep step = sg_flow_at(flow, column, row);
             const SgSpot other = sg_homography_map(
                 homography, gauge, (SgSpot){own.x + pixel * step.x, own.y + pixel * step.y});
 
-            *node++ = (SgMeshNode){(float)(other.x - own.x), (float)(other.y - own.y), .gain = 1,
+            *node = (SgMeshNode){(float)(other.x - own.x), (float)(other.y - own.y), .gain = 1,
                                    .noise = 1};
+        }
+    }
+}
+
+static void align_regions(SgAligner *aligner, const SgCopies *frame, const SgWholeFit *whole,
+                          SgGauge gauge, SgAlignment *alignment)
+{
+    SgArena *arena = &aligner->arena;
+    guint8 *mark = arena->next;
+
+    for (SgRegionKind kind = 0; kind < SG_REGION_KINDS; kind++, arena->next = mark) {
+        SgRegion region;
+
+        if (sg_region_find(&region, kind, &aligner->reference, frame, whole, arena)) {
+            const SgFlow flow = sg_align_patches(&aligner->reference, frame, &region.fit, arena);
+            fill_mesh(alignment, &region.fit.homography, gauge, &flow, &region);
         }
     }
 }
@@ -99,7 +120,9 @@ SgAlignment sg_aligner_align(SgAligner *aligner, const SgHeldFrame *frame)
 
     alignment.nodes = sg_arena_take(
         arena, sg_memory_align(sizeof(SgMeshNode) * alignment.columns * alignment.rows));
-    fill_mesh(&alignment, &whole.homography, gauge, &flow);
+    fill_mesh(&alignment, &whole.homography, gauge, &flow, NULL);
+    if (sg_may_have_regions(reference, &copies, &whole))
+        align_regions(aligner, &copies, &whole, gauge, &alignment);
     sg_match_tones(&reference->copies, &copies, frame->format.is_linear, &alignment, arena);
     return alignment;
 }

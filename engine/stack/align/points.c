@@ -23,15 +23,18 @@ typedef struct {
     double complex turn, shift;
 } Motion;
 
-/* How far a peak stands above a ring around it, which lines and edges do not. 0 for no peak. */
-static float measure_peak(const float *at, gssize stride)
+static gboolean is_peak(const float *at, gssize stride)
+{
+    return at[0] > at[-1] && at[0] >= at[1] && at[0] > at[-stride] && at[0] >= at[stride];
+}
+
+/* How far it stands above a ring around it, which lines and edges do not. */
+static float measure_height(const float *at, gssize stride)
 {
     const int slant = RING_PX * 3 / 4;
     const gssize ring[] = {RING_PX, RING_PX * stride, slant * (stride + 1), slant * (stride - 1)};
     float height = G_MAXFLOAT;
 
-    if (!(at[0] > at[-1] && at[0] >= at[1] && at[0] > at[-stride] && at[0] >= at[stride]))
-        return 0;
     for (gsize i = 0; i < G_N_ELEMENTS(ring); i++)
         height = MIN(height, at[0] - MAX(at[ring[i]], at[-ring[i]]));
     return height;
@@ -42,7 +45,8 @@ static double vertex(float before, float peak, float after)
     return (after - before) / (2.0 * ((peak - before) + (peak - after)));
 }
 
-static Points find_points(SgImage image, SgGauge gauge)
+/* Without those that `still` has too. It may be NULL. */
+static Points find_points(SgImage image, const SgImage *still, SgGauge gauge)
 {
     const gssize stride = image.width;
     Points points = {0};
@@ -50,9 +54,10 @@ static Points find_points(SgImage image, SgGauge gauge)
     for (int y = RING_PX; y < image.height - RING_PX; y++) {
         for (int x = RING_PX; x < image.width - RING_PX; x++) {
             const float *at = sg_image_row(image, y) + x;
-            const float height = measure_peak(at, stride);
+            const float height = is_peak(at, stride) ? measure_height(at, stride) : 0;
 
-            if (!(height > points.heights[MOST_POINTS - 1]))
+            if (!(height > points.heights[MOST_POINTS - 1]) ||
+                (still && measure_height(sg_image_row(*still, y) + x, stride) > height / 2))
                 continue;
             int rank = MIN(points.count, MOST_POINTS - 1);
             for (; rank > 0 && points.heights[rank - 1] < height; rank--) {
@@ -122,18 +127,32 @@ static void try_pair(const Points *from, const Points *to, int first, int second
     }
 }
 
-gboolean sg_search_points(SgImage reference, SgImage frame, SgGauge gauge, SgHomography *guess)
+static gboolean match(const Points *from, const Points *to, SgGauge gauge, SgHomography *guess)
 {
-    const Points from = find_points(reference, gauge), to = find_points(frame, gauge);
-    const int leading = MIN(from.count, LEADING_POINTS);
+    const int leading = MIN(from->count, LEADING_POINTS);
     Motion best = {1, 0};
     int count = 0;
 
-    for (int second = 1; second < leading && count < from.count / 3 + LEAST_MATCHES; second++) {
+    for (int second = 1; second < leading && count < from->count / 3 + LEAST_MATCHES; second++) {
         for (int first = 0; first < second; first++)
-            try_pair(&from, &to, first, second, &best, &count);
+            try_pair(from, to, first, second, &best, &count);
     }
     *guess =
         sg_homography_rigid(gauge, carg(best.turn), (SgSpot){creal(best.shift), cimag(best.shift)});
-    return count >= LEAST_MATCHES + CHANCE_MATCHES * from.count / MOST_POINTS;
+    return count >= LEAST_MATCHES + CHANCE_MATCHES * from->count / MOST_POINTS;
+}
+
+gboolean sg_search_points(SgImage reference, SgImage frame, SgGauge gauge, SgHomography *guess)
+{
+    const Points from = find_points(reference, NULL, gauge), to = find_points(frame, NULL, gauge);
+    return match(&from, &to, gauge, guess);
+}
+
+gboolean sg_search_moving_points(SgImage reference, SgImage frame, SgGauge gauge,
+                                 SgHomography *guess)
+{
+    const Points from = find_points(reference, &frame, gauge);
+    const Points to = find_points(frame, &reference, gauge);
+
+    return match(&from, &to, gauge, guess);
 }

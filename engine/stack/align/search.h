@@ -1,4 +1,4 @@
-/* Two ways to a first guess at where a frame lies. Both return FALSE if they have none. */
+/* Ways to a first guess at where a frame lies. All return FALSE if they have none. */
 #pragma once
 
 #include "engine/stack/align/homography.h"
@@ -9,3 +9,7 @@ gboolean sg_search_shift(SgImage reference, SgImage frame, SgGauge gauge, SgAren
 
 /* Finds the same constellation of bright points in both, at any shift and turn. */
 gboolean sg_search_points(SgImage reference, SgImage frame, SgGauge gauge, SgHomography *guess);
+
+/* The same, without the points that both have in one place. */
+gboolean sg_search_moving_points(SgImage reference, SgImage frame, SgGauge gauge,
+                                 SgHomography *guess);
