@@ -20,6 +20,9 @@
 
 #define QUIET_SHARE 0.4F   /* of the windows are taken to show nothing but noise */
 #define QUIET_TO_MEAN 1.2F /* from that quantile of chi-squared to its mean */
+#define QUIETEST_SHARE 0.1F
+#define USUAL_SPREAD 1.9F /* between those two quantiles, which the tolerances allow for */
+#define MOST_SCATTER 4.0F
 /* Bounds around what the profile foretells. Beyond the upper ones, most of the scene moves. */
 #define LEAST_POWER 0.4F
 static const float most_powers[SG_TEST_LEVELS] = {2.5F, 3, 4};
@@ -215,7 +218,7 @@ static float find_variance(const Findings *findings, int count)
     return sg_clamp(ratio, LEAST_VARIANCE, MOST_VARIANCE);
 }
 
-static float find_power(const Findings *findings, int count, int level, int channel)
+static float find_power(const Findings *findings, int count, int level, int channel, float share)
 {
     float powers[MOST_PROBES * WINDOWS];
     gsize known = 0;
@@ -224,7 +227,18 @@ static float find_power(const Findings *findings, int count, int level, int chan
         powers[known] = findings[i / WINDOWS].powers[level][channel][i % WINDOWS];
         known += !isnan(powers[known]);
     }
-    return known > 0 ? QUIET_TO_MEAN * sg_quantile(powers, known, QUIET_SHARE) : NAN;
+    return known > 0 ? sg_quantile(powers, known, share) : NAN;
+}
+
+/* JPEG and a camera's own denoising leave colour noise so smooth that a window holds one or two
+ * samples of it, and its power scatters widely. The quiet windows show that too: the loudest exceed
+ * them by about the square of their own spread. */
+static float find_scatter(const Findings *findings, int count, int level, int channel)
+{
+    const float spread = find_power(findings, count, level, channel, QUIET_SHARE) /
+                         find_power(findings, count, level, channel, QUIETEST_SHARE);
+
+    return spread > USUAL_SPREAD ? MIN(powf(spread / USUAL_SPREAD, 2), MOST_SCATTER) : 1;
 }
 
 void sg_foretell_powers(const SgProfile *noise, SgPowers *powers)
@@ -249,7 +263,7 @@ static void set_powers(SgMerging *merging, const Findings *findings, int count, 
         const float *expected = foretold->values[level];
 
         for (int c = 0; c < colors; c++) {
-            const float found = find_power(findings, count, level, c) * 2 / (1 + merging->variance);
+            const float found = QUIET_TO_MEAN * find_power(findings, count, level, c, QUIET_SHARE) * 2 / (1 + merging->variance);
 
             merging->powers.values[level][c] =
                 sg_clamp(isnan(found) ? expected[c] : found,
@@ -257,6 +271,8 @@ static void set_powers(SgMerging *merging, const Findings *findings, int count, 
                          most_powers[level] * MAX(expected[c], expected[0]));
             if (c == 0)
                 merging->excesses[level] = isnan(found) ? 1 : found / expected[0];
+            else
+                merging->powers.values[level][c] *= find_scatter(findings, count, level, c);
         }
     }
 }
