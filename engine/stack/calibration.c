@@ -263,7 +263,8 @@ static void set_powers(SgMerging *merging, const Findings *findings, int count, 
         const float *expected = foretold->values[level];
 
         for (int c = 0; c < colors; c++) {
-            const float found = QUIET_TO_MEAN * find_power(findings, count, level, c, QUIET_SHARE) * 2 / (1 + merging->variance);
+            const float found = QUIET_TO_MEAN * find_power(findings, count, level, c, QUIET_SHARE) *
+                                2 / (1 + merging->variance);
 
             merging->powers.values[level][c] =
                 sg_clamp(isnan(found) ? expected[c] : found,

@@ -6,7 +6,7 @@
 
 #define RING_PX 2 /* demosaicing spreads a hot pixel over all that lies inside it */
 #define BAND_ROWS 16
-#define COLUMNS_PER_SPIKE 6 /* that a band has room for; the Milky Way has many stars */
+#define COLUMNS_PER_SPIKE 6    /* that a band has room for; the Milky Way has many stars */
 #define LEAST_STAR_COLOR 0.25F /* of its brightest one */
 #define LEAST_DEVIATIONS 5.0F
 #define LEAST_MOVE_PX 2.5F
@@ -107,7 +107,8 @@ SgSpikes *sg_spikes_find(const SgHeldFrame *reference, const SgProfile *noise, G
 {
     const int bands = sg_divide_up(reference->height, BAND_ROWS);
     const int band_length = reference->width / COLUMNS_PER_SPIKE + 2;
-    SgSpikes *spikes = sg_allocate(sizeof *spikes + (sizeof(Spike) + sizeof(SgHotPixel)) * bands * band_length, error);
+    SgSpikes *spikes = sg_allocate(
+        sizeof *spikes + (sizeof(Spike) + sizeof(SgHotPixel)) * bands * band_length, error);
 
     if (!spikes)
         return NULL;

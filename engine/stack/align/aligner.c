@@ -71,7 +71,7 @@ static void fill_mesh(SgAlignment *alignment, const SgHomography *homography, Sg
                 homography, gauge, (SgSpot){own.x + pixel * step.x, own.y + pixel * step.y});
 
             *node = (SgMeshNode){(float)(other.x - own.x), (float)(other.y - own.y), .gain = 1,
-                                   .noise = 1};
+                                 .noise = 1};
         }
     }
 }

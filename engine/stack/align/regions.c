@@ -142,9 +142,8 @@ gboolean sg_region_find(SgRegion *region, SgRegionKind kind, const SgTemplate *r
 
     *region = (SgRegion){*whole, level->columns, level->rows, SG_ARENA_NEW(arena, float, count)};
     region->fit.homography = sg_homography_rigid(level->gauge, 0, (SgSpot){0, 0});
-    if (kind == SG_REGION_SKY &&
-        !sg_search_moving_points(reference->copies.levels[0], ballot.frame, level->gauge,
-                                 &region->fit.homography))
+    if (kind == SG_REGION_SKY && !sg_search_moving_points(reference->copies.levels[0], ballot.frame,
+                                                          level->gauge, &region->fit.homography))
         return FALSE;
     if (!refine(&ballot, arena))
         return FALSE;

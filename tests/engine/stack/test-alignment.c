@@ -213,6 +213,93 @@ static void test_hot_pixels(void)
     assert_pose(burst, 3, poses[3], 0.1);
 }
 
+static double sparse_sky(double x, double y, int channel, int frame)
+{
+    const int column = (int)floor(x / STAR_SPACING_PX), row = (int)floor(y / STAR_SPACING_PX);
+    return column % 4 == 0 && row % 4 == 0 ? night_sky(x, y, channel, frame) : SKY;
+}
+
+/* On copies of half the size, they are as wide as the stars. */
+static void test_more_hot_pixels_than_stars(void)
+{
+    const Shooting shooting = {1500, 1100, 1, sparse_sky, SKY_NOISE};
+    const Pose pose = {14.3, -9.6, 0.2};
+    g_autoptr(Burst) burst = burst_new(shooting, 1, RAW);
+
+    burst_add(burst, shoot(shooting, 1, pose));
+    for (int i = 0; i < 2 * 2000; i++)
+        *picture_at(burst->pictures->pdata[i % 2], (int)(1500 * scatter(i / 2, 0, 0)),
+                    (int)(1100 * scatter(i / 2, 0, 1))) += 0.2F;
+    burst_run(burst);
+    assert_pose(burst, 1, pose, 0.1);
+}
+
+/* A glint beside a bright wall, which the second frame has moved to the glint's pixel. */
+static double with_glint(double x, double y, int channel, int frame)
+{
+    const double wall = 0.3 * CLAMP(MIN(x - 106, 140 - x), 0, 1);
+    const double glint = 0.3 * exp(-(pow(x - 100, 2) + pow(y - 80, 2)) / 2);
+
+    return landscape(x, y, channel, frame) / 2 + wall + glint;
+}
+
+static void test_glint(void)
+{
+    const Shooting shooting = {WIDTH, HEIGHT, 1, with_glint, DEVIATION / 4};
+    g_autoptr(Burst) burst = burst_new(shooting, 1, RAW);
+
+    burst_add(burst, shoot(shooting, 1, (Pose){-8, 0, 0}));
+    g_assert_cmpfloat(find_left(burst, shooting, (SgRect){99, 79, 3, 3}), <, 1.5);
+}
+
+#define HORIZON 128
+
+/* From a tripod. Most stars are too faint to be followed one by one. */
+static double sky_over_land(double x, double y, int channel, int frame)
+{
+    const double across = x - 5.3 * frame + y * frame / 200, down = y - x * frame / 200;
+
+    return y > HORIZON ? 4 * SKY * landscape(2 * x, 2 * y, channel, 0)
+                       : night_sky(across, down, channel, 0);
+}
+
+static void test_sky_over_land(void)
+{
+    const Shooting shooting = {320, 256, 1, sky_over_land, SKY_NOISE};
+    g_autoptr(Burst) burst = burst_new(shooting, 0, RAW);
+
+    for (int i = 0; i < FRAMES; i++)
+        burst_add(burst, shoot(shooting, i, (Pose){0}));
+    g_assert_cmpfloat(find_left(burst, shooting, (SgRect){8, 8, 288, HORIZON - 24}), <, 0.54);
+    g_assert_cmpfloat(find_left(burst, shooting, (SgRect){8, HORIZON + 8, 304, 112}), <, 0.54);
+}
+
+/* As JPEG leaves it, the colour noise is smooth. */
+static void test_color_blotches(void)
+{
+    const Shooting shooting = {WIDTH, HEIGHT, 3, landscape, 0};
+    g_autoptr(Burst) burst = burst_new(shooting, 0, RAW);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+    for (int i = 0; i < 2; i++) {
+        Picture *frame = shoot(shooting, i, (Pose){0});
+        g_autoptr(Picture) blotches = picture_new(WIDTH / 8, HEIGHT / 8, 3, FALSE);
+
+        picture_add_noise(blotches, picture_bounds(blotches), DEVIATION, i + 1);
+        for (int k = 0; k < WIDTH * HEIGHT; k++) {
+            float *pixel = picture_at(frame, k % WIDTH, k / WIDTH);
+            const float grain = (float)(g_rand_double_range(random, -2, 2) * DEVIATION);
+            const float *tint = picture_at(blotches, k % WIDTH / 8, k / WIDTH / 8);
+
+            for (int c = 0; c < 3; c++)
+                pixel[c] += grain + (tint[c] - tint[(c + 1) % 3]) / 4;
+        }
+        burst_add(burst, frame);
+    }
+    burst_run(burst);
+    g_assert_cmpfloat(burst->merged->frames[1].used, >, 0.95);
+}
+
 /* Black at the left, with colour. */
 static double with_shadow(double x, double y, int channel, int frame)
 {
@@ -311,6 +398,10 @@ int main(int argc, char **argv)
     g_test_add_func("/stack/noisier-frames", test_noisier_frames);
     g_test_add_func("/stack/stars", test_stars);
     g_test_add_func("/stack/hot-pixels", test_hot_pixels);
+    g_test_add_func("/stack/more-hot-pixels-than-stars", test_more_hot_pixels_than_stars);
+    g_test_add_func("/stack/glint", test_glint);
+    g_test_add_func("/stack/sky-over-land", test_sky_over_land);
+    g_test_add_func("/stack/color-blotches", test_color_blotches);
     g_test_add_func("/stack/clipped-noise", test_clipped_noise);
     g_test_add_func("/stack/counted-photons", test_counted_photons);
     g_test_add_func("/stack/sparse-photons", test_sparse_photons);
