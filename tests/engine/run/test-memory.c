@@ -18,9 +18,19 @@
 #define LARGE_BYTES (256 << 10)
 
 static int large_count, failing_allocation; /* counted from 1; 0 for none */
+static int is_watching;
+static double peak_bytes;
+
+static double count_bytes_in_use(void)
+{
+    const struct mallinfo2 info = mallinfo2();
+    return (double)(info.uordblks + info.hblkhd);
+}
 
 static gboolean is_refused(size_t bytes)
 {
+    if (bytes >= LARGE_BYTES && g_atomic_int_get(&is_watching))
+        peak_bytes = fmax(peak_bytes, count_bytes_in_use() + (double)bytes);
     if (bytes < LARGE_BYTES || g_atomic_int_add(&large_count, 1) + 1 != failing_allocation)
         return FALSE;
     errno = ENOMEM;
@@ -140,30 +150,28 @@ static void test_stack_allocations(void)
     g_assert_cmpint(errors, >, 0);
 }
 
-static double count_bytes_in_use(void)
+/* Until the second frame is read, several threads allocate at once, and their peak is chance. */
+static gboolean watch_after_start(double fraction, gpointer count)
 {
-    const struct mallinfo2 info = mallinfo2();
-    return (double)(info.uordblks + info.hblkhd);
-}
-
-static gboolean note_peak(G_GNUC_UNUSED double fraction, gpointer data)
-{
-    double *peak = data;
-
-    *peak = fmax(*peak, count_bytes_in_use());
+    if (fraction * (*(int *)count + 1) >= 2)
+        g_atomic_int_set(&is_watching, TRUE);
     return TRUE;
 }
 
 static double measure_stack_peak(int count)
 {
     g_autoptr(Burst) burst = new_burst(count);
-    const double before = count_bytes_in_use();
-    double peak = 0;
 
-    burst->job.progress = note_peak;
-    burst->job.user_data = &peak;
     burst_run(burst);
-    return peak - before;
+    burst->job.progress = watch_after_start;
+    burst->job.user_data = &count;
+    peak_bytes = 0;
+
+    const double before = count_bytes_in_use();
+    g_autoptr(SgMerged) merged = sg_stack_merge(burst->device, &burst->job, NULL);
+    g_atomic_int_set(&is_watching, FALSE);
+    g_assert_nonnull(merged);
+    return peak_bytes - before;
 }
 
 /* Eight more frames would be 1.1 MB. */
