@@ -1,6 +1,5 @@
 #include "batch/stack.h"
 
-#include "base/error.h"
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
 #include "batch/output.h"
@@ -34,10 +33,7 @@ static gboolean load_frame(Loaded *loaded, SgItem *item, int index, int depth, c
         return FALSE;
     if (picture->layers->len == 1)
         return sg_frames_add(loaded->frames, sg_picture_get_base(picture), name, error);
-    g_set_error_literal(error, SG_ERROR, SG_ERROR_LAYER,
-                        _("It has several layers or pages. To merge those, open it in GIMP and use "
-                          "Stillgrain Merge Frames."));
-    return FALSE;
+    return sg_stack_refuse_pages(error);
 }
 
 static GVariant *describe_frame(const char *path, const SgFrameReport *report)

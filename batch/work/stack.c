@@ -1,5 +1,6 @@
 #include "batch/work/stack.h"
 
+#include "base/error.h"
 #include "base/i18n.h"
 #include "batch/disk/paths.h"
 #include "batch/formats/container.h"
@@ -58,6 +59,27 @@ static void ignore_earlier_outputs(GPtrArray *found, const char *output)
     }
 }
 
+gboolean sg_stack_refuse_pages(GError **error)
+{
+    g_set_error_literal(error, SG_ERROR, SG_ERROR_LAYER,
+                        _("It has several layers or pages. To merge those, open it in GIMP and use "
+                          "Stillgrain Merge Frames."));
+    return FALSE;
+}
+
+/* To its owner, a microscope's TIFF is not one frame. */
+static gboolean check_lone_file(const char *path, GError **error)
+{
+    g_autofree char *shown = sg_path_display(path);
+    SgFileFacts facts;
+
+    if (!sg_inspect(path, FALSE, &facts, NULL) || facts.picture_count <= 1)
+        return TRUE;
+    sg_stack_refuse_pages(error);
+    g_prefix_error(error, "%s: ", shown);
+    return FALSE;
+}
+
 static gboolean check_frame(const SgItem *frame, const char *output, GError **error)
 {
     g_autofree char *shown = sg_path_display(frame->input);
@@ -97,5 +119,7 @@ gboolean sg_stack_plan(SgBatchPlan *plan, const SgRequest *request, GPtrArray *f
     stack->frames = g_strv_builder_end(builder);
     stack->reference = request->reference;
     stack->input = g_strdup(stack->frames[0]);
+    if (g_strv_length(stack->frames) == 1 && !check_lone_file(stack->input, error))
+        return FALSE;
     return sg_stack_check_count((int)g_strv_length(stack->frames), request->reference, error);
 }

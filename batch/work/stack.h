@@ -11,3 +11,6 @@ gboolean sg_stack_plan(SgBatchPlan *plan, const SgRequest *request, GPtrArray *f
 
 /* What the mark of these frames' output has as its source, in whatever order they come. */
 gboolean sg_stack_fingerprint(GStrv frames, guint64 *fingerprint, GError **error);
+
+/* Says what to do with a file of several layers or pages. Returns FALSE. */
+gboolean sg_stack_refuse_pages(GError **error);

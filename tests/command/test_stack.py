@@ -4,6 +4,7 @@ import json
 import os
 
 import numpy as np
+import tifffile
 from batch.files import (
     WIDE_PROFILE,
     FolderTest,
@@ -95,6 +96,10 @@ class Stack(FolderTest):
         self.assert_refused(2, "Name a file as the output", "photos", "out/", "--stack")
         self.assert_refused(2, "needs --stack", "photos", "out/", "--reference=1")
         self.assert_refused(2, "does not go with", "photos", "o.tif", "--stack", "--reconstruct")
+
+    def test_the_pages_of_one_file_are_not_called_one_frame(self):
+        tifffile.imwrite(self.folder / "pages.tif", np.zeros((5, 16, 16), np.uint16))
+        self.assert_refused(1, "pages.tif: .*open it in GIMP", "pages.tif", "out.tif", "--stack")
 
     def test_bad_frames_are_named(self):
         frames = self.add_frames()
