@@ -18,7 +18,8 @@
 /* Keeps weighted pixels clear of denormals. */
 #define SG_NLM_LEAST_BITS (67 * SG_NLM_HALVING_BITS)
 
-/* A quad itself gets the weight of its best match, but at least this. */
+/* A quad itself gets the weight of its best match, but at least this, so that one with no match
+ * stays as it is. It is a guard, and was not fitted. */
 #define SG_NLM_MIN_OWN_WEIGHT 0.04F
 
 /* The pixels that these quads read. */

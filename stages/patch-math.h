@@ -63,7 +63,8 @@ SG_INLINE const float *sg_covariances(uint8_t *memory, const SgFilterArgs *args,
     return (const float *)(memory + args->covariances) + (size_t)channel * SG_COVARIANCE_FLOATS;
 }
 
-/* Cutting the covariances off can make a variance negative: keep this share of a lone patch's. */
+/* Cutting the covariances off can make a variance negative: keep this share of a lone patch's.
+ * It is a guard, and was not fitted. */
 #define SG_MIN_VARIANCE_SHARE 0.02F
 
 typedef enum {

@@ -11,9 +11,9 @@
 
 /* Far below the loud parts of a picture, what is left is rounding and not the same noise. */
 #define MAX_DEPTH 4
-#define LOUD_QUANTILE 0.95
+#define LOUD_QUANTILE 0.95 /* not the largest gain, which one cell can set */
 
-#define MIN_SHARE 0.03 /* of the blocks must remain */
+#define MIN_SHARE 0.03 /* of the blocks must remain, or a few would speak for all. Not fitted */
 
 static int compare_floats(gconstpointer a, gconstpointer b)
 {

@@ -6,7 +6,7 @@
 
 #define SQUARE_PX 24
 #define MOST_SQUARES 8        /* across, and down */
-#define MOST_EVEN_SPREAD 1.25 /* times the noise */
+#define MOST_EVEN_SPREAD 1.25 /* times the noise: texture of up to 3/4 of it, in quadrature */
 /* Colour noise is blotchy, and JPEG hides some of it from the measurement. */
 #define MOST_COLOR_SPREAD 2.0
 

@@ -5,8 +5,8 @@
 #define JOB_SECONDS 0.08
 #define ZOOMED_OUT_JOB_SECONDS 0.25
 #define FIRST_JOB_CELLS 2
-#define MOST_JOB_CELLS 256 /* 64 MB of changes */
-#define MEMORY_OF_OLD_JOBS 0.8
+#define MOST_JOB_CELLS 256     /* 64 MB of changes */
+#define MEMORY_OF_OLD_JOBS 0.8 /* so that the pace follows about the last five */
 /* A method's later stages cover less and less of the halo that its first one reads. */
 #define HALO_SHARE 0.4
 /* Reading a layer from GIMP and writing it back: 0.3 s for 24 MP of 8-bit RGB. */

@@ -5,7 +5,7 @@
 #define GRID_SIDE 7 /* cells that are looked at, across and down */
 #define SPOT_PX 8   /* finer than this is noise, and coarser is detail */
 #define SPOTS (SG_CELL_PX / SPOT_PX)
-#define STRETCHED_MEDIAN 0.3F
+#define STRETCHED_MEDIAN 0.3F /* a dark grey, on which a sky shows its noise and its stars */
 
 typedef struct {
     float mean, noise; /* both NaN if a pixel is missing */
