@@ -1,5 +1,5 @@
 /* Distinct patches vote for the motion that fits them clearly better, and plain ones follow the
- * nearest voters. */
+ * nearest voters, unless their faint texture speaks against it. */
 #include "engine/stack/align/regions.h"
 
 #include "base/share.h"
@@ -18,6 +18,11 @@
 #define VOTE_NANOSECONDS 600
 #define LEAST_MAJORITY 2 /* votes, since one speck of dust has no say */
 #define LEAST_PURITY 4   /* votes for a region within it, for each against */
+/* The deviation of the voters' places, in the picture's length. An even spread over all has 0.29.
+ */
+#define LEAST_SPREAD 0.17
+#define VETO_RADIUS 3
+#define VETO_LEANING (-0.04F) /* a mean, which noise alone seldom reaches */
 
 typedef struct {
     const SgPatchLevel *level;
@@ -25,6 +30,7 @@ typedef struct {
     const SgWholeFit *whole;
     SgWholeFit *own;
     float *votes;
+    float *leanings; /* of the patches without a vote, from -1 to 1 */
 } Ballot;
 
 static SgFit fit_under(const Ballot *ballot, const SgWholeFit *motion, const SgPatch *patch)
@@ -71,7 +77,25 @@ static float vote(const Ballot *ballot, const SgPatch *patch, SgFit *fit)
     return fit->cost < CLEAR_GAIN * other ? 1 : other < CLEAR_GAIN * fit->cost ? -1 : 0;
 }
 
-/* Fits the motion to the anchors that vote for it. FALSE if they are too few. */
+/* Sky and land reach across the picture. A subject does not, and is left to the flow. */
+static gboolean are_spread(const SgPatchLevel *level, const SgPatch **voters, int count)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        double sum = 0, squares = 0;
+
+        for (int i = 0; i < count; i++) {
+            const double place = axis ? voters[i]->y / (2 * level->gauge.center.y)
+                                      : voters[i]->x / (2 * level->gauge.center.x);
+            sum += place;
+            squares += place * place;
+        }
+        if (squares / count - pow(sum / count, 2) > LEAST_SPREAD * LEAST_SPREAD)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Fits the motion to the anchors that vote for it. FALSE if they make no region. */
 static gboolean refine(const Ballot *ballot, SgArena *arena)
 {
     const SgPatchLevel *level = ballot->level;
@@ -89,7 +113,7 @@ static gboolean refine(const Ballot *ballot, SgArena *arena)
                 voters[count++] = level->anchors[i];
             }
         }
-        if (count < LEAST_VOTERS)
+        if (count < LEAST_VOTERS || !are_spread(level, voters, count))
             return FALSE;
 
         const SgUsualFit usual = sg_usual_fit(level, costs, count);
@@ -102,13 +126,25 @@ static gboolean refine(const Ballot *ballot, SgArena *arena)
     return TRUE;
 }
 
+static float lean(const Ballot *ballot, const SgPatch *patch)
+{
+    const float own = fit_under(ballot, ballot->own, patch).cost;
+    const float other = fit_under(ballot, ballot->whole, patch).cost;
+
+    return own + other > 0 ? (other - own) / (other + own) : 0;
+}
+
 static void cast_votes(int first, int end, gpointer data)
 {
     const Ballot *ballot = data;
     SgFit fit;
 
-    for (int i = first; i < end; i++)
-        ballot->votes[i] = vote(ballot, &ballot->level->patches[i], &fit);
+    for (int i = first; i < end; i++) {
+        const SgPatch *patch = &ballot->level->patches[i];
+
+        ballot->votes[i] = vote(ballot, patch, &fit);
+        ballot->leanings[i] = ballot->votes[i] == 0 ? lean(ballot, patch) : 0;
+    }
 }
 
 /* The smallest neighbourhood with a majority decides. FALSE if the voters are mingled. */
@@ -132,12 +168,27 @@ static gboolean count_votes(const SgRegion *region, const float *votes, SgArena 
     return within[1] >= MAX(LEAST_VOTERS, LEAST_PURITY * within[0]);
 }
 
+static void apply_vetoes(const SgRegion *region, float *leanings, SgArena *arena)
+{
+    const int area = (2 * VETO_RADIUS + 1) * (2 * VETO_RADIUS + 1);
+
+    sg_sum_boxes(leanings, region->columns, region->rows, 1, VETO_RADIUS, VETO_RADIUS, arena);
+    for (int i = 0; i < region->columns * region->rows; i++) {
+        if (leanings[i] < VETO_LEANING * (float)area)
+            region->votes[i] = 0;
+    }
+}
+
 gboolean sg_region_find(SgRegion *region, SgRegionKind kind, const SgTemplate *reference,
                         const SgCopies *frame, const SgWholeFit *whole, SgArena *arena)
 {
     const SgPatchLevel *level = &reference->levels[0];
     const int count = level->columns * level->rows;
-    const Ballot ballot = {level, frame->levels[0], whole, &region->fit,
+    const Ballot ballot = {level,
+                           frame->levels[0],
+                           whole,
+                           &region->fit,
+                           SG_ARENA_NEW(arena, float, count),
                            SG_ARENA_NEW(arena, float, count)};
 
     *region = (SgRegion){*whole, level->columns, level->rows, SG_ARENA_NEW(arena, float, count)};
@@ -148,7 +199,10 @@ gboolean sg_region_find(SgRegion *region, SgRegionKind kind, const SgTemplate *r
     if (!refine(&ballot, arena))
         return FALSE;
     sg_share(count, VOTE_NANOSECONDS, cast_votes, (gpointer)&ballot);
-    return count_votes(region, ballot.votes, arena);
+    if (!count_votes(region, ballot.votes, arena))
+        return FALSE;
+    apply_vetoes(region, ballot.leanings, arena);
+    return TRUE;
 }
 
 gboolean sg_region_contains(const SgRegion *region, int column, int row)

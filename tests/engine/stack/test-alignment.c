@@ -274,6 +274,28 @@ static void test_sky_over_land(void)
     g_assert_cmpfloat(find_left(burst, shooting, (SgRect){8, HORIZON + 8, 304, 112}), <, 0.54);
 }
 
+/* The spots move like stars. The ripples around them are too faint to object one by one. */
+static double with_spotted_ball(double x, double y, int channel, int frame)
+{
+    const double across = x - 11 * frame;
+
+    if (hypot(across - 150, y - 90) < 40)
+        return 0.2 + 0.6 * (scatter((int)(across / 4), (int)(y / 4), 0) > 0.85);
+    if (y < 24 || x < 24 || x > 296)
+        return landscape(3 * x, 3 * y, channel, 0);
+    return 0.5 + DEVIATION * sin(x / 1.1 + 3 * sin(y / 9)) * sin(y / 1.3 + 2 * sin(x / 7));
+}
+
+static void test_subject_is_no_sky(void)
+{
+    const Shooting shooting = {320, 256, 1, with_spotted_ball, DEVIATION};
+    g_autoptr(Burst) burst = burst_new(shooting, 0, RAW);
+
+    for (int i = 0; i < FRAMES; i++)
+        burst_add(burst, shoot(shooting, i, (Pose){0}));
+    g_assert_cmpfloat(find_left(burst, shooting, (SgRect){100, 150, 120, 50}), <, 0.54);
+}
+
 /* As JPEG leaves it, the colour noise is smooth. */
 static void test_color_blotches(void)
 {
@@ -401,6 +423,7 @@ int main(int argc, char **argv)
     g_test_add_func("/stack/more-hot-pixels-than-stars", test_more_hot_pixels_than_stars);
     g_test_add_func("/stack/glint", test_glint);
     g_test_add_func("/stack/sky-over-land", test_sky_over_land);
+    g_test_add_func("/stack/subject-is-no-sky", test_subject_is_no_sky);
     g_test_add_func("/stack/color-blotches", test_color_blotches);
     g_test_add_func("/stack/clipped-noise", test_clipped_noise);
     g_test_add_func("/stack/counted-photons", test_counted_photons);
