@@ -17,6 +17,9 @@
 #define PIXELS_PER_SAMPLE 4.0F
 #define LEAST_ERROR_PX 0.04F /* what interpolation and aliasing leave, even without noise */
 #define LONGEST_STEP_PX 1.5F
+/* The deviation of the patches' places, in the picture's length. An even spread over all has 0.29.
+ */
+#define LEAST_SPREAD 0.17
 
 typedef float Lanes __attribute__((vector_size(16), aligned(4), may_alias));
 
@@ -157,6 +160,23 @@ SgPatchLevel sg_patch_level_new(SgImage image, SgGauge gauge, const SgPatchLevel
 gboolean sg_patch_is_distinct(const SgPatchLevel *level, const SgPatch *patch)
 {
     return patch->energy > 0 && patch->strengths[0] > DISTINCT * level->noise;
+}
+
+gboolean sg_patches_are_spread(const SgPatchLevel *level, const SgPatch **patches, int count)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        double sum = 0, squares = 0;
+
+        for (int i = 0; i < count; i++) {
+            const double place = axis ? patches[i]->y / (2 * level->gauge.center.y)
+                                      : patches[i]->x / (2 * level->gauge.center.x);
+            sum += place;
+            squares += place * place;
+        }
+        if (squares / count - pow(sum / count, 2) > LEAST_SPREAD * LEAST_SPREAD)
+            return TRUE;
+    }
+    return FALSE;
 }
 
 SgFit sg_patch_fit(const SgPatch *patch, const float values[SG_PATCH_AREA])

@@ -30,6 +30,9 @@ SgPatchLevel sg_patch_level_new(SgImage image, SgGauge gauge, const SgPatchLevel
 /* Whether it shows far more than noise. */
 gboolean sg_patch_is_distinct(const SgPatchLevel *level, const SgPatch *patch);
 
+/* Whether they reach across the picture, as a sky or a landscape does, and a subject does not. */
+gboolean sg_patches_are_spread(const SgPatchLevel *level, const SgPatch **patches, int count);
+
 /* Brightness is left out of it. All is NaN if a pixel is missing. */
 typedef struct {
     float cost;     /* the sum of the squared differences */

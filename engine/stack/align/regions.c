@@ -18,9 +18,6 @@
 #define VOTE_NANOSECONDS 600
 #define LEAST_MAJORITY 2 /* votes, since one speck of dust has no say */
 #define LEAST_PURITY 4   /* votes for a region within it, for each against */
-/* The deviation of the voters' places, in the picture's length. An even spread over all has 0.29.
- */
-#define LEAST_SPREAD 0.17
 #define VETO_RADIUS 3
 #define VETO_LEANING (-0.04F) /* a mean, which noise alone seldom reaches */
 
@@ -77,24 +74,6 @@ static float vote(const Ballot *ballot, const SgPatch *patch, SgFit *fit)
     return fit->cost < CLEAR_GAIN * other ? 1 : other < CLEAR_GAIN * fit->cost ? -1 : 0;
 }
 
-/* Sky and land reach across the picture. A subject does not, and is left to the flow. */
-static gboolean are_spread(const SgPatchLevel *level, const SgPatch **voters, int count)
-{
-    for (int axis = 0; axis < 2; axis++) {
-        double sum = 0, squares = 0;
-
-        for (int i = 0; i < count; i++) {
-            const double place = axis ? voters[i]->y / (2 * level->gauge.center.y)
-                                      : voters[i]->x / (2 * level->gauge.center.x);
-            sum += place;
-            squares += place * place;
-        }
-        if (squares / count - pow(sum / count, 2) > LEAST_SPREAD * LEAST_SPREAD)
-            return TRUE;
-    }
-    return FALSE;
-}
-
 /* Fits the motion to the anchors that vote for it. FALSE if they make no region. */
 static gboolean refine(const Ballot *ballot, SgArena *arena)
 {
@@ -113,7 +92,7 @@ static gboolean refine(const Ballot *ballot, SgArena *arena)
                 voters[count++] = level->anchors[i];
             }
         }
-        if (count < LEAST_VOTERS || !are_spread(level, voters, count))
+        if (count < LEAST_VOTERS || !sg_patches_are_spread(level, voters, count))
             return FALSE;
 
         const SgUsualFit usual = sg_usual_fit(level, costs, count);

@@ -16,14 +16,17 @@
 #define LEAST_LEVEL_PATCHES 64 /* with fewer, the homography can make unrelated ones match */
 #define RELATED_SHARE 0.35F    /* of the distinct patches; chance gives up to half of it */
 #define CERTAIN_SHARE 0.8F
+#define CLEARLY_LIKER 0.1F
 #define MOST_GAIN 16.0F
 
 typedef struct {
     const SgTemplate *reference;
     const SgCopies *frame;
     SgWholeFit fit;
-    float agreement; /* the best level's share of patches that match; negative if none can tell */
+    float agreement;   /* the best level's share of patches that match; negative if none can tell */
+    gboolean is_local; /* the patches that match lie close together */
     int level;
+    const SgPatch **matches;
     SgFit *fits; /* by anchor */
     float *numbers;
     SgClue *clues;
@@ -87,16 +90,22 @@ static double take_step(Attempt *attempt, const SgPatchLevel *level)
 /* Patches that the frame does not reach count half against it, or a sliver of overlap would do. */
 static void judge(Attempt *attempt, const SgPatchLevel *level)
 {
-    float judges = 0, matches = 0;
+    float judges = 0;
+    int matches = 0;
 
+    if (level->columns * level->rows < LEAST_LEVEL_PATCHES)
+        return;
     for (int i = 0; i < level->anchor_count; i++) {
         if (!sg_patch_is_distinct(level, level->anchors[i]))
             continue;
         judges += attempt->fits[i].cost >= 0 ? 1 : 0.5F;
-        matches += sg_fit_correlation(level->anchors[i], attempt->fits[i]) > LEAST_CORRELATION;
+        if (sg_fit_correlation(level->anchors[i], attempt->fits[i]) > LEAST_CORRELATION)
+            attempt->matches[matches++] = level->anchors[i];
     }
-    if (judges >= LEAST_JUDGES && level->columns * level->rows >= LEAST_LEVEL_PATCHES)
-        attempt->agreement = MAX(attempt->agreement, matches / judges);
+    if (judges >= LEAST_JUDGES && (float)matches / judges > attempt->agreement) {
+        attempt->agreement = (float)matches / judges;
+        attempt->is_local = matches > 0 && !sg_patches_are_spread(level, attempt->matches, matches);
+    }
 }
 
 static void follow_guess(Attempt *attempt, SgHomography guess, int first_level)
@@ -120,12 +129,36 @@ static void follow_guess(Attempt *attempt, SgHomography guess, int first_level)
     }
 }
 
+/* The mean correlation of all anchors, plain ones too, at a small level where noise hides little.
+ */
+static float measure_likeness(Attempt *attempt)
+{
+    const SgPatchLevel *levels = attempt->reference->levels;
+    float sum = 0;
+
+    attempt->level = attempt->frame->count - 1;
+    while (attempt->level > 0 && levels[attempt->level].anchor_count < LEAST_LEVEL_PATCHES)
+        attempt->level--;
+
+    const SgPatchLevel *level = &levels[attempt->level];
+    sg_share(level->anchor_count, FIT_NANOSECONDS, fit_anchors, attempt);
+    for (int i = 0; i < level->anchor_count; i++)
+        sum += sg_fit_correlation(level->anchors[i], attempt->fits[i]);
+    return sum / (float)MAX(level->anchor_count, 1);
+}
+
 static void keep_better(Attempt *best, SgHomography guess, int first_level)
 {
     Attempt other = *best;
 
     follow_guess(&other, guess, first_level);
-    if (other.agreement > best->agreement)
+    if (other.agreement <= best->agreement)
+        return;
+    /* A subject may have all the distinct patches, and still most of the picture moves otherwise.
+     */
+    if (other.is_local && measure_likeness(best) > measure_likeness(&other) + CLEARLY_LIKER)
+        best->agreement = other.agreement;
+    else
         *best = other;
 }
 
@@ -144,6 +177,7 @@ SgWholeFit sg_align_whole(const SgTemplate *reference, const SgCopies *frame, Sg
         most = MAX(most, levels[i].anchor_count);
     Attempt best = {reference, frame, .fits = SG_ARENA_NEW(arena, SgFit, most)};
     best.numbers = SG_ARENA_NEW(arena, float, most);
+    best.matches = SG_ARENA_NEW(arena, const SgPatch *, most);
     best.clues = SG_ARENA_NEW(arena, SgClue, 2 * most);
 
     const gboolean has_shift =

@@ -274,13 +274,18 @@ static void test_sky_over_land(void)
     g_assert_cmpfloat(find_left(burst, shooting, (SgRect){8, HORIZON + 8, 304, 112}), <, 0.54);
 }
 
+static double spots(double x, double y)
+{
+    return 0.2 + 0.6 * (scatter((int)(x / 4), (int)(y / 4), 0) > 0.85);
+}
+
 /* The spots move like stars. The ripples around them are too faint to object one by one. */
 static double with_spotted_ball(double x, double y, int channel, int frame)
 {
     const double across = x - 11 * frame;
 
     if (hypot(across - 150, y - 90) < 40)
-        return 0.2 + 0.6 * (scatter((int)(across / 4), (int)(y / 4), 0) > 0.85);
+        return spots(across, y);
     if (y < 24 || x < 24 || x > 296)
         return landscape(3 * x, 3 * y, channel, 0);
     return 0.5 + DEVIATION * sin(x / 1.1 + 3 * sin(y / 9)) * sin(y / 1.3 + 2 * sin(x / 7));
@@ -294,6 +299,26 @@ static void test_subject_is_no_sky(void)
     for (int i = 0; i < FRAMES; i++)
         burst_add(burst, shoot(shooting, i, (Pose){0}));
     g_assert_cmpfloat(find_left(burst, shooting, (SgRect){100, 150, 120, 50}), <, 0.54);
+}
+
+static double ball_in_mist(double x, double y, int channel, int frame)
+{
+    const double across = x - 23 * frame;
+
+    return hypot(across - 150, y - 128) < 48 ? spots(across, y)
+                                             : 0.4 + landscape(x / 2, y / 2, channel, 0) / 10;
+}
+
+/* The ball has nearly all the distinct patches. */
+static void test_subject_does_not_lead(void)
+{
+    const Shooting shooting = {320, 256, 1, ball_in_mist, DEVIATION};
+    const Pose pose = {3, -2, 0};
+    g_autoptr(Burst) burst = burst_new(shooting, 1, RAW);
+
+    burst_add(burst, shoot(shooting, 1, pose));
+    burst_run(burst);
+    assert_pose(burst, 1, pose, 1.5);
 }
 
 /* As JPEG leaves it, the colour noise is smooth. */
@@ -424,6 +449,7 @@ int main(int argc, char **argv)
     g_test_add_func("/stack/glint", test_glint);
     g_test_add_func("/stack/sky-over-land", test_sky_over_land);
     g_test_add_func("/stack/subject-is-no-sky", test_subject_is_no_sky);
+    g_test_add_func("/stack/subject-does-not-lead", test_subject_does_not_lead);
     g_test_add_func("/stack/color-blotches", test_color_blotches);
     g_test_add_func("/stack/clipped-noise", test_clipped_noise);
     g_test_add_func("/stack/counted-photons", test_counted_photons);
