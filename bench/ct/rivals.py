@@ -21,8 +21,6 @@ def step_astra(
     result = astra.data2d.create("-vol", grid)
     if name.startswith(("SIRT", "SART")):
         options["MinConstraint"] = 0
-    if name.startswith("SART"):
-        options["ProjectionOrder"] = "random"  # on the CPU it is sequential, which converges worse
     config = {"type": name, "ProjectionDataId": data, "ReconstructionDataId": result}
     if not name.endswith("CUDA"):
         config["ProjectorId"] = astra.create_projector("linear", rays, grid)

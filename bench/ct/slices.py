@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from library import Engine as Denoiser
-from reconstructor import Array, Engine
+from reconstructor import Engine
 from rivals import astra_sart, run_astra, run_skimage, step_astra
 from scans import VIEWS, WATER, Scan, angles_of, scan_of
 from skimage.transform import iradon
@@ -77,17 +77,19 @@ def finished_slices(engine: Engine, scans: list[Scan]) -> None:
 
 
 def few_views(engine: Engine, scans: list[Scan]) -> None:
-    def judge(scan: Scan, sinogram: Array) -> list[float]:
-        best = np.inf
-        for result in step_astra(astra_sart(), sinogram, [FEW_VIEWS] * MOST_SART_PASSES):
+    def judge(scan: Scan, kind: str, order: str) -> list[float]:
+        sinogram = getattr(scan, kind)[:: VIEWS // FEW_VIEWS]
+        best, passes = np.inf, [FEW_VIEWS] * MOST_SART_PASSES
+        for result in step_astra(astra_sart(), sinogram, passes, ProjectionOrder=order):
             if (error := scan.error(result)) > 1.02 * best:
                 break
             best = min(best, error)
         ours = (engine.reconstruct(sinogram, luminance=luminance) for luminance in (0, 100))
         return [best, *map(scan.error, ours)]
 
-    for kind in "exact", "noisy":
-        errors = np.array([judge(one, getattr(one, kind)[:: VIEWS // FEW_VIEWS]) for one in scans])
+    # Each with the order of views that serves ASTRA better.
+    for kind, order in ("exact", "sequential"), ("noisy", "random"):
+        errors = np.array([judge(scan, kind, order) for scan in scans])
         print(f"{FEW_VIEWS} {kind} views, in HU:", end=" ")
         print("ASTRA's SART {:.1f}, plain {:.1f}, default {:.1f}".format(*errors.mean(0)), end="; ")
         print(f"the default wins on {(errors[:, 2] < errors[:, 0]).sum()} of {len(scans)}")
