@@ -21,8 +21,8 @@ gboolean sg_vulkan_check(const SgVulkan *vulkan, VkResult result, const char *fu
     /* A list that is cut short is still a list. */
     if (result == VK_SUCCESS || result == VK_INCOMPLETE)
         return TRUE;
-    /* TRANSLATORS: a card's name, one of the next three reasons, a number and a function's name */
     g_set_error(error, SG_ERROR, lacks_memory ? SG_ERROR_MEMORY : SG_ERROR_DEVICE,
+                /* TRANSLATORS: a card, one of the next three reasons, a number and a function */
                 _("%s failed: %s (Vulkan error %d in %s)."), vulkan->subject,
                 lacks_memory                     ? _("out of memory")
                 : result == VK_ERROR_DEVICE_LOST ? _("the card stopped responding")

@@ -144,7 +144,7 @@ static void append_figures(GString *text, const SgReport *report)
         return;
     g_string_append_printf(text, _("Device: %s\n"), devices);
     if (report->device.note)
-        g_string_append_printf(text, "        %s\n", report->device.note);
+        g_string_append_printf(text, "  %s\n", report->device.note);
     if (report->job_count > 1)
         g_string_append_printf(text, _("Jobs:   %u\n"), report->job_count);
     if (first->frame_reports) {

@@ -73,6 +73,7 @@ static int get_numbers(GKeyFile *file, NumberList list, float *values, GError **
     int count = (int)g_strv_length(words) - g_str_has_suffix(line, ";");
     if (count < list.least_count || count > list.most_count) {
         g_set_error(error, SG_ERROR, SG_ERROR_PROFILE,
+                    /* TRANSLATORS: it ends with a number, or a range such as 1-16 */
                     _("\"%s\" in [%s] has %d numbers separated by semicolons, but needs %s%d"),
                     list.key, list.group, count, list.least_count < list.most_count ? "1-" : "",
                     list.most_count);

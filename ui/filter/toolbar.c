@@ -137,9 +137,9 @@ static GtkWidget *mode_buttons_new(Toolbar *toolbar)
 static void update(gpointer data)
 {
     const Toolbar *toolbar = data;
+    const double zoom = sg_viewport_get_zoom(&toolbar->editor->view.port);
     /* TRANSLATORS: a zoom factor, such as 100% */
-    g_autofree char *text =
-        g_strdup_printf(_("%.0f%%"), 100 * sg_viewport_get_zoom(&toolbar->editor->view.port));
+    g_autofree char *text = g_strdup_printf(_("%.0f%%"), 100 * zoom);
 
     sg_label_update(gtk_bin_get_child(GTK_BIN(toolbar->zoom)), text);
 }
