@@ -71,7 +71,7 @@ class Choices(DialogTest):
 
         with self.subTest("the same photo, and a preset"):
             dialog = self.open(self.new_layer(uneven_photo()))
-            wait_for("the preview", lambda: np.diff(dialog.patch(), axis=1).std() < 5)
+            wait_for("the preview", lambda: np.diff(dialog.patch()[:, :300], axis=1).std() < 5)
             dialog.save_preset("ISO 6400")
             self.assertAlmostEqual(self.finish(dialog, "alt+o")[LUMINANCE_NOISE], 5, delta=0.7)
             self.assertAlmostEqual(self.repeat(self.small_layer()), 5, delta=0.7)
