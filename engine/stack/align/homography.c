@@ -52,6 +52,38 @@ SgSpot sg_homography_map(const SgHomography *homography, SgGauge gauge, SgSpot s
                     gauge.center.y + scale * (m[1][0] * x + m[1][1] * y + m[1][2] * gauge.radius)};
 }
 
+static inline float blend(const float *at, int width, float along, float down)
+{
+    const float upper = at[0] + along * (at[1] - at[0]);
+    const float lower = at[width] + along * (at[width + 1] - at[width]);
+
+    return upper + down * (lower - upper);
+}
+
+/* Frames hardly turn, so the samples mostly lie in successive pixels of one row, and vectorise. */
+static void sample_inside(SgImage image, float x, float y, const float step[2], float gain,
+                          int count, float *restrict to)
+{
+    const int left = (int)x, top = (int)y, last = count - 1;
+
+    if ((int)(x + (float)last * step[0]) == left + last &&
+        (int)(y + (float)last * step[1]) == top) {
+        const float *at = sg_image_row(image, top) + left;
+
+        for (int i = 0; i < count; i++)
+            to[i] = gain * blend(at + i, image.width, x + (float)i * step[0] - (float)(left + i),
+                                 y + (float)i * step[1] - (float)top);
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        const float u = x + (float)i * step[0], v = y + (float)i * step[1];
+        const int column = (int)u, row = (int)v;
+
+        to[i] = gain * blend(sg_image_row(image, row) + column, image.width, u - (float)column,
+                             v - (float)row);
+    }
+}
+
 /* Within a square, the map is as good as linear. */
 void sg_homography_sample(const SgHomography *homography, SgGauge gauge, SgImage image, float gain,
                           SgRect square, float *to, gsize stride)
@@ -79,16 +111,8 @@ void sg_homography_sample(const SgHomography *homography, SgGauge gauge, SgImage
         for (int i = 0; !is_inside && i < square.width; i++)
             to[i] =
                 gain * sg_image_sample(image, x + (float)i * across[0], y + (float)i * across[1]);
-        for (int i = 0; is_inside && i < square.width; i++) {
-            const float u = x - 0.5F + (float)i * across[0], v = y - 0.5F + (float)i * across[1];
-            const int column = (int)u, row = (int)v;
-            const float *at = sg_image_row(image, row) + column, *under = at + image.width;
-            const float along = u - (float)column;
-            const float upper = at[0] + along * (at[1] - at[0]);
-            const float lower = under[0] + along * (under[1] - under[0]);
-
-            to[i] = gain * (upper + (v - (float)row) * (lower - upper));
-        }
+        if (is_inside)
+            sample_inside(image, x - 0.5F, y - 0.5F, across, gain, square.width, to);
     }
 }
 

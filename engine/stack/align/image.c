@@ -73,33 +73,48 @@ static float filter_carefully(const Filter *filter, int x, int y)
     return weights > 0.5F ? sum / weights : NAN;
 }
 
-SG_INLINE void filter_row(const Filter *filter, int step, int y)
+/* Returns how many results are NaN. */
+SG_INLINE int filter_by(const Filter *filter, int step, SgRect chunk)
 {
-    const int inner_end = MIN(filter->to.width, (filter->from.width - 1) / step);
-    float *restrict to = sg_image_row(filter->to, y);
+    float *restrict to = sg_image_row(filter->to, chunk.y) + chunk.x;
     float taps[MAX_TAPS], columns[2 * CHUNK + MAX_TAPS];
     const float *rows[MAX_TAPS];
+    const int left = step * chunk.x - 1, top = step * chunk.y - 1;
     int missing = 0;
 
     memcpy(taps, filter->taps, sizeof taps);
     for (int j = 0; j < step + 2; j++)
-        rows[j] = sg_image_row(filter->from, CLAMP(step * y - 1 + j, 0, filter->from.height - 1));
-    for (int start = 1; start < inner_end; start += CHUNK) {
-        const int count = MIN(CHUNK, inner_end - start);
-
-        for (int x = 0; x < step * count + 2; x++) {
-            columns[x] = 0;
-            for (int j = 0; j < step + 2; j++)
-                columns[x] += taps[j] * rows[j][step * start - 1 + x];
-        }
-        for (int x = 0; x < count; x++) {
-            float sum = 0;
-            for (int i = 0; i < step + 2; i++)
-                sum += taps[i] * columns[step * x + i];
-            to[start + x] = sum;
-            missing += isnan(sum) ? 1 : 0;
-        }
+        rows[j] = sg_image_row(filter->from, CLAMP(top + j, 0, filter->from.height - 1)) + left;
+    for (int x = 0; x < step * chunk.width + 2; x++) {
+        float sum = 0;
+        for (int j = 0; j < step + 2; j++)
+            sum += taps[j] * rows[j][x];
+        columns[x] = sum;
     }
+    for (int x = 0; x < chunk.width; x++) {
+        float sum = 0;
+        for (int i = 0; i < step + 2; i++)
+            sum += taps[i] * columns[step * x + i];
+        to[x] = sum;
+        missing += isnan(sum) ? 1 : 0;
+    }
+    return missing;
+}
+
+/* Inside the loops of its caller, GCC makes copies of this that it does not vectorise. */
+G_NO_INLINE static int filter_chunk(const Filter *filter, SgRect chunk)
+{
+    return filter->step == 1 ? filter_by(filter, 1, chunk) : filter_by(filter, 2, chunk);
+}
+
+static void filter_row(const Filter *filter, int y)
+{
+    const int inner_end = MIN(filter->to.width, (filter->from.width - 1) / filter->step);
+    float *to = sg_image_row(filter->to, y);
+    int missing = 0;
+
+    for (int x = 1; x < inner_end; x += CHUNK)
+        missing += filter_chunk(filter, (SgRect){x, y, MIN(CHUNK, inner_end - x), 1});
     for (int x = 1; missing > 0 && x < inner_end; x++)
         to[x] = isnan(to[x]) ? filter_carefully(filter, x, y) : to[x];
     to[0] = filter_carefully(filter, 0, y);
@@ -109,14 +124,8 @@ SG_INLINE void filter_row(const Filter *filter, int step, int y)
 
 static void filter_rows(int first, int end, gpointer data)
 {
-    const Filter *filter = data;
-
-    for (int y = first; y < end; y++) {
-        if (filter->step == 1)
-            filter_row(filter, 1, y);
-        else
-            filter_row(filter, 2, y);
-    }
+    for (int y = first; y < end; y++)
+        filter_row(data, y);
 }
 
 void sg_image_halve(SgImage from, SgImage to)

@@ -54,8 +54,12 @@ static Points find_points(SgImage image, const SgImage *still, SgGauge gauge)
     for (int y = RING_PX; y < image.height - RING_PX; y++) {
         for (int x = RING_PX; x < image.width - RING_PX; x++) {
             const float *at = sg_image_row(image, y) + x;
-            const float height = is_peak(at, stride) ? measure_height(at, stride) : 0;
 
+            /* This rules out nearly all, and unlike is_peak() a processor can foretell it. */
+            if (!(at[0] - at[RING_PX] > points.heights[MOST_POINTS - 1]))
+                continue;
+
+            const float height = is_peak(at, stride) ? measure_height(at, stride) : 0;
             if (!(height > points.heights[MOST_POINTS - 1]) ||
                 (still && measure_height(sg_image_row(*still, y) + x, stride) > height / 2))
                 continue;
