@@ -53,15 +53,24 @@ void sg_signals_catch(void)
         sigaction(SIGHUP, &action, NULL);
 }
 
-static void leave_terminal(G_GNUC_UNUSED gpointer user_data)
+/* Ignoring them would not last, since GIMP and each plug-in set handlers. Those can deadlock, as
+ * they print and call exit(). A wrapper may clear the mask, so nohup gets a session too. */
+static void block_in_child(gpointer leaves_terminal)
 {
-    setsid();
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    if (leaves_terminal)
+        setsid();
 }
 
-/* GIMP sets handlers of its own, so a hangup must not reach it at all. */
 void sg_signals_shield(GSubprocessLauncher *launcher)
 {
-    if (is_under_nohup())
-        g_subprocess_launcher_set_child_setup(launcher, leave_terminal, NULL, NULL);
+    g_subprocess_launcher_set_child_setup(launcher, block_in_child,
+                                          GINT_TO_POINTER(is_under_nohup()), NULL);
 }
 #endif

@@ -9,5 +9,5 @@ void sg_signals_catch(void);
 /* The number of the last one, or 0. */
 int sg_signals_get_caught(void);
 
-/* Keeps a hangup that the command ignores, as under nohup, from the programs that it starts. */
+/* Keeps them from the programs that the command starts, which it ends itself. */
 void sg_signals_shield(GSubprocessLauncher *launcher);

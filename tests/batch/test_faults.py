@@ -8,6 +8,7 @@ import random
 import signal
 import time
 from contextlib import suppress
+from itertools import product
 
 from batch.files import IS_FULL, NOISY, contents, only_if_full, save
 from batch.runs import RunTest
@@ -50,9 +51,21 @@ class Faults(RunTest):
         self.assertEqual(contents(self.clean), expected)
 
     def test_an_interrupt_leaves_nothing_behind(self):
-        self.add_photos(6)
-        run = self.start("--report=report.json")
+        """Only the command may act on it, since the handlers of GIMP's library can deadlock."""
+        self.add_photos(8)
+        run = self.start("--report=report.json", "--jobs=1")
         run.stdout.readline()
+        others = processes_of(run.pid)
+        del others[run.pid]
+        for process, number in product(others, [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]):
+            with suppress(ProcessLookupError):
+                os.kill(process, number)
+        for _ in range(2):
+            self.assertIn(" -> ", run.stdout.readline())
+        survivors = {
+            name for process, (name, _) in processes_of(run.pid).items() if process in others
+        }
+        self.assertLessEqual({"script-fu", "stillgrain"}, survivors)
         self.wait_for(self.hidden)
         run.send_signal(signal.SIGINT)
         self.assertIn("Interrupted", run.communicate()[1])
