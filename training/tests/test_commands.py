@@ -17,13 +17,13 @@ from safetensors.torch import load_file
 from training import evaluate, train
 from training.errors import run_command
 from training.images import write_image
+from training.loop import STEPS_PER_LESSON
 from training.networks.adaptive import SHAPES
 from training.recipes import RECIPES
 from training.tests.pictures import add_noise, scene
 from training.weights import load_network
 
 MODELS = Path(__file__).parents[2] / "models"
-LESSONS = 6
 SMALL_SHAPE = ((16, 16), (1, 1), (1,))
 WHITE_PROFILE = """[Stillgrain Noise Profile]
 version=1
@@ -55,7 +55,7 @@ class CommandTest(unittest.TestCase):
             write_image(self.photos / f"{seed}.png", scene(128, seed))
         write_image(self.unseen / "scene.png", scene(96, 9))
 
-    def check_training(self, network: str, rate: float, *evaluation: object) -> None:
+    def check_training(self, network: str, lessons: int, rate: float, *evaluation: object) -> None:
         pairs = self.folder / "pairs"
         pairs.mkdir()
         write_image(pairs / "a_clean.png", scene(64, 5))
@@ -69,18 +69,18 @@ class CommandTest(unittest.TestCase):
         # A clock that ticks once a lesson takes the same steps on any machine.
         with mock.patch("training.loop.time") as clock:
             clock.monotonic.side_effect = count()
-            options = ("--seconds", LESSONS, "--crop", 32, "--device", "cpu", "--pairs", pairs)
+            options = ("--seconds", lessons, "--crop", 32, "--device", "cpu", "--pairs", pairs)
             report = run(train, network, self.photos, self.output, *options, "--rate", rate)
-        self.assertIn("56 steps on 4 photos and 1 pairs", report)
+        self.assertIn(f"{STEPS_PER_LESSON * (lessons + 1)} steps on 4 photos and 1 pairs", report)
         report = run(evaluate, self.output, self.unseen, "--add-noise", 25, "--each", *evaluation)
         before, after = map(float, re.findall(r"([\d.]+) to ([\d.]+) dB", report)[0])
         self.assertGreater(after, before + 0.7)
 
     def test_adaptive_learns_to_denoise(self) -> None:
-        self.check_training("adaptive", 6, "--sigma", 25)
+        self.check_training("adaptive", 14, 6, "--sigma", 25)
 
     def test_dncnn_learns_to_denoise(self) -> None:
-        self.check_training("dncnn", 1, "--sigma", 25, "--8-bit")
+        self.check_training("dncnn", 6, 1, "--sigma", 25, "--8-bit")
         stored = load_file(self.output)
         head = stored["graph.head.weight"]
         self.assertFalse(head[:, :3].double().sum((2, 3)).any())
