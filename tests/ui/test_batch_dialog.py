@@ -13,6 +13,8 @@ from ui.driver import (
     xdotool,
 )
 
+OPENING_SECONDS = 20
+
 
 def setUpModule():
     start_window_manager()
@@ -31,10 +33,16 @@ def type_text(text):
 
 class BatchDialog(FolderTest):
     def open_from_menu(self):
-        """With no image open."""
-        activate("GNU Image Manipulation Program")
-        press("alt+r", "h", "b")
-        return activate("Stillgrain Batch")
+        """With no image open. A GIMP that has only just shown its window may drop a key."""
+        for _ in range(3):
+            activate("GNU Image Manipulation Program")
+            press("Escape Escape", "alt+r", "h", "b")
+            deadline = time.monotonic() + OPENING_SECONDS
+            while time.monotonic() < deadline:
+                if find_window("Stillgrain Batch"):
+                    return activate("Stillgrain Batch")
+                time.sleep(0.1)
+        self.fail("The menu did not open the dialog.")
 
     def close_summary(self, title):
         screenshot(title, activate(title))
