@@ -32,18 +32,13 @@ typedef struct {
 
 static SgFit fit_under(const Ballot *ballot, const SgWholeFit *motion, const SgPatch *patch)
 {
-    float values[SG_PATCH_AREA];
-
-    sg_homography_sample(&motion->homography, ballot->level->gauge, ballot->frame, motion->gain,
-                         (SgRect){patch->x, patch->y, SG_PATCH, SG_PATCH}, values, SG_PATCH);
-    return sg_patch_fit(patch, values);
+    return sg_whole_fit_patch(motion, ballot->level->gauge, ballot->frame, patch);
 }
 
 gboolean sg_may_have_regions(const SgTemplate *reference, const SgCopies *frame,
                              const SgWholeFit *whole)
 {
     const SgPatchLevel *level = &reference->levels[0];
-    const Ballot ballot = {level, .frame = frame->levels[0]};
     const int step = level->anchor_count / SAMPLED_ANCHORS | 1;
     int judges = 0, misfits = 0;
 
@@ -52,7 +47,7 @@ gboolean sg_may_have_regions(const SgTemplate *reference, const SgCopies *frame,
 
         if (!sg_patch_is_distinct(level, patch))
             continue;
-        const SgFit fit = fit_under(&ballot, whole, patch);
+        const SgFit fit = sg_whole_fit_patch(whole, level->gauge, frame->levels[0], patch);
         judges += fit.cost >= 0;
         misfits += fit.cost >= 0 && sg_fit_correlation(patch, fit) < GOOD_CORRELATION;
     }

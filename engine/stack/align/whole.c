@@ -32,20 +32,25 @@ typedef struct {
     SgClue *clues;
 } Attempt;
 
+SgFit sg_whole_fit_patch(const SgWholeFit *whole, SgGauge gauge, SgImage frame,
+                         const SgPatch *patch)
+{
+    float values[SG_PATCH_AREA];
+
+    sg_homography_sample(&whole->homography, gauge, frame, whole->gain,
+                         (SgRect){patch->x, patch->y, SG_PATCH, SG_PATCH}, values, SG_PATCH);
+    return sg_patch_fit(patch, values);
+}
+
 static void fit_anchors(int first, int end, gpointer data)
 {
     const Attempt *attempt = data;
     const SgPatchLevel *level = &attempt->reference->levels[attempt->level];
+    const SgImage frame = attempt->frame->levels[attempt->level];
 
-    for (int i = first; i < end; i++) {
-        const SgPatch *patch = level->anchors[i];
-        float values[SG_PATCH_AREA];
-
-        sg_homography_sample(&attempt->fit.homography, level->gauge,
-                             attempt->frame->levels[attempt->level], attempt->fit.gain,
-                             (SgRect){patch->x, patch->y, SG_PATCH, SG_PATCH}, values, SG_PATCH);
-        attempt->fits[i] = sg_patch_fit(patch, values);
-    }
+    for (int i = first; i < end; i++)
+        attempt->fits[i] =
+            sg_whole_fit_patch(&attempt->fit, level->gauge, frame, level->anchors[i]);
 }
 
 /* Before the frame is aligned, only the patches' energies can be compared. Afterwards what they

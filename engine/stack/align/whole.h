@@ -18,3 +18,7 @@ typedef struct {
 } SgWholeFit;
 
 SgWholeFit sg_align_whole(const SgTemplate *reference, const SgCopies *frame, SgArena *arena);
+
+/* How well one of the reference's patches matches the frame under that motion. */
+SgFit sg_whole_fit_patch(const SgWholeFit *whole, SgGauge gauge, SgImage frame,
+                         const SgPatch *patch);
