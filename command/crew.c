@@ -38,7 +38,7 @@ typedef struct {
     GStrv program;
     SgSetup setup; /* borrows its settings */
     SgMachine machine;
-    gboolean is_automatic;
+    gboolean is_automatic, may_convert_pixels;
     GPtrArray *jobs;
     GHashTable *suspects; /* the items that a GIMP has ended on */
     GError *loss;         /* why the last job was lost for good */
@@ -47,7 +47,8 @@ typedef struct {
 static void start_job(Crew *crew, Device *device)
 {
     g_clear_error(&crew->loss);
-    Job job = {sg_headless_start(crew->program, &crew->loss), .device = device};
+    Job job = {sg_headless_start(crew->program, crew->may_convert_pixels, &crew->loss),
+               .device = device};
 
     if (job.gimp)
         g_ptr_array_add(crew->jobs, g_memdup2(&job, sizeof job));
@@ -259,6 +260,7 @@ static guint size_crew(Crew *crew, guint device_count, guint asked_count)
                        (guint64)(load.usual_share * (double)largest_bytes), largest_bytes};
     guint count = sg_sizing_count_jobs(crew->machine, demand, asked_count);
 
+    crew->may_convert_pixels = load.may_convert_pixels || crew->setup.plan.reconstructs;
     crew->setup.pixels = load.pixels;
     crew->setup.threads = sg_sizing_count_threads(crew->machine, count);
     return count;

@@ -68,7 +68,18 @@ static void note_end(G_GNUC_UNUSED GObject *source, G_GNUC_UNUSED GAsyncResult *
     sg_channel_hang_up(gimp->channel);
 }
 
-static GSubprocess *spawn(GStrv program, const SgChannel *channel, GError **error)
+/* Most of GIMP's start goes into babl's timing of look-up tables and of chains of conversions. The
+ * tables change no result. Shorter chains may be slower or round otherwise, so they are only for
+ * work that uses none. GIMP never lets babl write its cache, so nothing of this lasts. */
+static void shorten_start(GSubprocessLauncher *launcher, gboolean may_convert_pixels)
+{
+    g_subprocess_launcher_setenv(launcher, "BABL_LUT", "0", FALSE);
+    if (!may_convert_pixels)
+        g_subprocess_launcher_setenv(launcher, "BABL_PATH_LENGTH", "1", FALSE);
+}
+
+static GSubprocess *spawn(GStrv program, const SgChannel *channel, gboolean may_convert_pixels,
+                          GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autoptr(GSubprocessLauncher) launcher =
@@ -81,14 +92,15 @@ static GSubprocess *spawn(GStrv program, const SgChannel *channel, GError **erro
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_subprocess_launcher_setenv(launcher, SG_CHANNEL_VARIABLE, sg_channel_get_folder(channel),
                                  TRUE);
+    shorten_start(launcher, may_convert_pixels);
     sg_signals_shield(launcher);
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)command, error);
 }
 
-SgHeadless *sg_headless_start(GStrv program, GError **error)
+SgHeadless *sg_headless_start(GStrv program, gboolean may_convert_pixels, GError **error)
 {
     g_autoptr(SgChannel) channel = sg_channel_create(error);
-    GSubprocess *process = channel ? spawn(program, channel, error) : NULL;
+    GSubprocess *process = channel ? spawn(program, channel, may_convert_pixels, error) : NULL;
     if (!process)
         return NULL;
 

@@ -6,7 +6,7 @@
 typedef struct SgHeadless SgHeadless;
 
 /* `program` is what sg_find_gimp() gave. */
-SgHeadless *sg_headless_start(GStrv program, GError **error);
+SgHeadless *sg_headless_start(GStrv program, gboolean may_convert_pixels, GError **error);
 /* Only once it has ended. */
 void sg_headless_free(SgHeadless *gimp);
 

@@ -58,6 +58,14 @@ double sg_item_guess_seconds(const SgItem *item)
     return FILE_SECONDS + PIXEL_SECONDS * (double)sg_item_guess_pixels(item);
 }
 
+gboolean sg_item_may_convert_pixels(const SgItem *item)
+{
+    const SgFileFormat *format = item->output_format;
+
+    return item->frames || format != sg_file_format_of_extension(item->input) ||
+           (format->id != SG_FILE_JPEG && format->id != SG_FILE_PNG);
+}
+
 guint64 sg_item_weigh(SgItem *item, int depth)
 {
     SgFileFacts facts;

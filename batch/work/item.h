@@ -55,6 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SgItem, sg_item_free)
 guint64 sg_item_guess_pixels(const SgItem *item);
 double sg_item_guess_seconds(const SgItem *item);
 
+/* By its files' names. Only JPEG and PNG are known to pass through GIMP as they are stored. */
+gboolean sg_item_may_convert_pixels(const SgItem *item);
+
 /* Reads its file, once, to learn how large the picture is in GIMP with the setting `depth`. Returns
  * the most memory that GIMP, its loader and its exporter then need for it. */
 guint64 sg_item_weigh(SgItem *item, int depth);

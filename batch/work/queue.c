@@ -132,11 +132,13 @@ const SgBatchPlan *sg_queue_get_plan(const SgQueue *queue)
 SgWorkload sg_queue_survey(SgQueue *queue)
 {
     SgWorkload load = {queue->waiting.length, 0, queue->meter.cost,
-                       .largest = queue->waiting.head->data};
+                       .largest = queue->waiting.head->data,
+                       .may_convert_pixels = queue->request->settings.depth != 0};
 
     for (const GList *link = queue->waiting.head; link; link = link->next) {
         SgItem *item = link->data;
         load.pixels += sg_item_guess_pixels(item);
+        load.may_convert_pixels |= sg_item_may_convert_pixels(item);
         if (item->input_bytes > load.largest->input_bytes)
             load.largest = item;
     }

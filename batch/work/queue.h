@@ -31,6 +31,7 @@ typedef struct {
     double seconds;     /* on one core, roughly */
     SgItem *largest;    /* by its file */
     double usual_share; /* the mean size of a file, over that one's */
+    gboolean may_convert_pixels;
 } SgWorkload;
 
 /* Of the waiting items, of which there must be one. */

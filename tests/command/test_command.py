@@ -168,6 +168,17 @@ class Command(FolderTest):
         result = self.run_command("in.png", "out.png", STILLGRAIN_GIMP=str(program))
         self.assertIn("Started", result.stderr)
 
+    def test_babl_searches_less_only_where_no_pixel_is_converted(self):
+        gimp = """sh -c 'echo "tables $BABL_LUT, chains ${BABL_PATH_LENGTH-usual}"'"""
+        for arguments, variables, expected in [
+            (["out.png"], {}, "tables 0, chains 1"),
+            (["out.tif"], {}, "tables 0, chains usual"),
+            (["out.png", "--depth=16"], {}, "tables 0, chains usual"),
+            (["out.png"], {"BABL_LUT": "1", "BABL_PATH_LENGTH": "4"}, "tables 1, chains 4"),
+        ]:
+            result = self.run_command("in.png", *arguments, STILLGRAIN_GIMP=gimp, **variables)
+            self.assertIn(expected, result.stderr)
+
     def test_no_gimp(self):
         self.assert_refused(1, "not on the PATH.*STILLGRAIN_GIMP", "in.png", "out.png", PATH="")
 
