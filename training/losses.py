@@ -42,7 +42,7 @@ TWIN_OVERLAP = 0.35  # lets each see some of the other's noise, so that a wrong 
 FLOOR = 0.02  # of the noise's power
 OVERSTATED_FLOOR = 0.006  # what is asked there is that nothing stays
 RIM_PX = 4
-RIM_WEIGHT = 2  # few pixels lie there, and the error is largest
+RIM_WEIGHT = 3  # few pixels lie there, and the error is largest
 
 
 def _channel_mask(batch: Batch) -> Tensor:

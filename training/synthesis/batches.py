@@ -10,7 +10,8 @@ from torch import Tensor
 from training.planes import to_opponent
 from training.synthesis import defects, jpeg, scenes
 from training.synthesis.dice import Dice, constant, filtered
-from training.synthesis.graphics import add_graphics
+from training.synthesis.editing import make_monochrome
+from training.synthesis.graphics import add_graphics, add_lettering
 from training.synthesis.photos import Photos
 from training.synthesis.shots import Kind, Shots
 
@@ -19,8 +20,9 @@ DETAIL_DRAWS = 3
 DRAWINGS = (
     (scenes.flatten, 0.04),
     (add_graphics, 0.06),
+    (add_lettering, 0.015),
     (scenes.add_shapes, 0.02),
-    (scenes.add_weave, 0.03),
+    (scenes.add_weave, 0.035),
     (scenes.print_as_dots, 0.01),
 )
 
@@ -130,9 +132,10 @@ def make_batch(photos: Photos, mixture: Mixture, defect_chance: float) -> Batch:
     """`defect_chance` is that of bands. The other defects are more common."""
     crops = torch.split(_make_scenes(photos, mixture), [share.crops for share in mixture])
     parts = [share.kind(part) for share, part in zip(mixture, crops, strict=True)]
-    shots = defects.add_bands(Shots(*map(torch.cat, zip(*parts, strict=True))), defect_chance)
+    shots = make_monochrome(Shots(*map(torch.cat, zip(*parts, strict=True))))
+    shots = defects.add_bands(shots, defect_chance)
     shots, strength = defects.overstate(shots, defect_chance + 0.005)
-    shots, is_uneven = defects.make_uneven(shots, 2 * defect_chance)
+    shots, is_uneven = defects.make_uneven(shots, 3 * defect_chance)
     stored, depth_px = _crop(torch.cat(_store(shots), 1))
     noisy, clean = stored.chunk(2, 1)
 

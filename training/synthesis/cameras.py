@@ -57,12 +57,12 @@ def camera(rgb: Tensor) -> Shots:
     by_color = dice.sometimes(0.5, dice.uniform(0, 1))
     brightness = torch.lerp(to_ycbcr(smooth)[:, :1], smooth, by_color)
     noisy = clean + noise * tone_response(brightness, 0.85)
-    return make_shots(noisy, clean, grey=0.07, unclipped=0.03, jpeg=0.75)
+    return make_shots(noisy, clean, grey=0.17, unclipped=0.03, jpeg=0.75)
 
 
 def raw_conversion(rgb: Tensor) -> Shots:
     rgb = scenes.enlarge(scenes.vary_colors(rgb), Dice(rgb).log_uniform(1, 2.5))
-    return make_shots(*raw.develop(rgb), grey=0.05, unclipped=0.35, jpeg=0.5)
+    return make_shots(*raw.develop(rgb), grey=0.2, unclipped=0.35, jpeg=0.5)
 
 
 def recorded(pairs: Pairs, rgb: Tensor) -> Shots:
@@ -71,5 +71,5 @@ def recorded(pairs: Pairs, rgb: Tensor) -> Shots:
     noisy, clean = pairs.crops(len(rgb)).chunk(2, 1)
     # Only downwards, since nothing is known of what was clipped at white.
     factors = dice.sometimes(0.5, dice.uniform(0.75, 1) * dice.uniform(0.85, 1, 3), 1)
-    shots = make_shots(noisy * factors, clean * factors, grey=0.02, unclipped=0, jpeg=0.12)
+    shots = make_shots(noisy * factors, clean * factors, grey=0.25, unclipped=0, jpeg=0.12)
     return shots._replace(is_recorded=dice.coin(1))

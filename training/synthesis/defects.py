@@ -19,18 +19,22 @@ def make_uneven(shots: Shots, chance: float) -> tuple[Shots, Tensor]:
     y, x = dice.coordinates()
     angle = dice.uniform(0, 2 * math.pi)
     distance = (x - dice.side_px / 2) * angle.cos() + (y - dice.side_px / 2) * angle.sin()
-    distance = distance + dice.side_px * dice.uniform(-0.3, 0.3)
+    distance = distance + dice.side_px * dice.uniform(-0.3, 0.36)
     distance = dice.sometimes(0.7, distance, 30 * dice.field(dice.uniform(25, 50)))
-    is_uneven = dice.coin(chance) & ~shots.is_clean & ~shots.is_recorded
-    is_step = dice.coin(0.5)
+    is_uneven = dice.coin(chance) & ~shots.is_clean
+    is_step = dice.coin(0.65)
     quiet = (
         torch.sigmoid(distance / torch.where(is_step, 0.7, dice.log_uniform(10, 50))) * is_uneven
     )
-    is_cut_out = is_step & dice.coin(0.65)
+    is_cut_out = is_step & dice.coin(0.75)
     left = torch.where(is_cut_out, 0, dice.uniform(0.2, 0.7))
-    blurred = filtered(shots.clean, dice.blur(dice.log_uniform(2, 10)))
+    blurred = filtered(shots.clean, dice.blur(dice.log_uniform(2, 30)))
     clean = torch.lerp(shots.clean, blurred, quiet * (is_cut_out & dice.coin(0.75)))
-    noisy = clean + (shots.noisy - shots.clean) * (1 - quiet * (1 - left))
+    noise = shots.noisy - shots.clean
+    # Such a ground is often given a faint noise of its own, against banding.
+    dither = dice.sometimes(0.5, dice.log_uniform(0.05, 0.35)) * is_cut_out * _deviation(noise)
+    dither = dither * dice.sometimes(0.3, dice.white(1), dice.white())
+    noisy = clean + torch.lerp(noise, noise * left + dither, quiet)
     return shots._replace(
         noisy=noisy, clean=clean, is_uniform=shots.is_uniform & ~is_uneven
     ), is_uneven

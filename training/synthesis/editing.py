@@ -34,6 +34,28 @@ def retouch(images: Tensor) -> Tensor:
     return torch.lerp(middle, images, dice.sometimes(0.3, dice.uniform(1, 1.8), 1))
 
 
+def make_monochrome(shots: Shots) -> Shots:
+    """Mixes the channels of the grey pictures as converters do, and tones some.
+
+    A toned picture's noise has the picture's own colour, just as texture has.
+    """
+    dice = Dice(shots.noisy)
+    is_mixed = shots.is_grey & ~shots.is_uniform & ~shots.is_float
+    is_toned = is_mixed & dice.coin(0.35)
+    weights = dice.sometimes(0.5, dice.uniform(0, 1, 3), 1)
+    tint = dice.uniform(-1, 1, 3) * dice.log_uniform(0.04, 0.6) * is_toned
+    share = dice.sometimes(0.5, dice.uniform(0, 1), dice.coin(0.5).float())
+    gains, powers = ((tint - tint.amax(1, keepdim=True)) * share).exp(), (tint * (share - 1)).exp()
+
+    def convert(rgb: Tensor) -> Tensor:
+        grey = (rgb * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
+        return torch.where(is_mixed, gains * grey.sign() * grey.abs() ** powers, rgb)
+
+    return shots._replace(
+        noisy=convert(shots.noisy), clean=convert(shots.clean), is_grey=shots.is_grey & ~is_toned
+    )
+
+
 def edited(kind: Kind) -> Kind:
     """The same noise in a picture that was saved, resized, retouched and saved again."""
 

@@ -44,7 +44,7 @@ def grain(rgb: Tensor, widest_px: float = 2.3) -> Shots:
     """Film, and any other noise: two layers, each with its own size, direction and colours."""
     dice = Dice(rgb)
     width = dice.log_uniform(0.22, widest_px)
-    is_grey = dice.coin(0.2)
+    is_grey = dice.coin(0.28)
     is_colorless = dice.coin(0.3)
     chroma = torch.where(is_colorless, 0, dice.log_uniform(0.1, 1.3))
     first = _roughen(_colored(dice, width)) * by_channel(torch.ones_like(chroma), chroma)

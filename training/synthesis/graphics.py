@@ -8,7 +8,7 @@ import math
 import torch
 from torch import Tensor
 
-from training.synthesis.dice import Dice
+from training.synthesis.dice import Dice, filtered
 from training.synthesis.scenes import flatten
 
 COLORS = 16
@@ -20,7 +20,7 @@ def _palettes(dice: Dice) -> Tensor:
     pair = colors[:, :, :2].repeat(1, 1, COLORS // 2, 1)
     colors = dice.sometimes(0.45, pair, colors)
     grey = colors.mean(1, keepdim=True)
-    brightness = dice.sometimes(0.15, grey[:, :, :1], 2 * grey - 0.5)
+    brightness = dice.sometimes(0.25, grey[:, :, :1], 2 * grey - 0.5)
     colors = brightness + (colors - grey) * dice.sometimes(0.6, dice.uniform(0.2, 1))
     return (dice.uniform(0.02, 0.15) + colors.clamp(0, 1) * dice.uniform(0.3, 0.85))[..., 0]
 
@@ -51,7 +51,7 @@ def add_graphics(rgb: Tensor, chance: float) -> Tensor:
     angle = dice.sometimes(0.6, dice.uniform(0, math.pi), dice.uniform(-0.05, 0.05))
     along, aside = x * angle.cos() + y * angle.sin(), y * angle.cos() - x * angle.sin()
     along = along + aside.square() * dice.sometimes(0.3, dice.uniform(-0.004, 0.004))
-    edge_px = dice.log_uniform(1.2, 6)
+    edge_px = dice.log_uniform(0.8, 6)
     texture = (rgb - rgb.mean((2, 3), keepdim=True)) * dice.log_uniform(0.005, 0.3)
 
     drawn = flatten(rgb, 0.4)
@@ -60,3 +60,18 @@ def add_graphics(rgb: Tensor, chance: float) -> Tensor:
         drawn = torch.lerp(drawn, _bars(dice, first, edge_px) + texture, cover)
     light = 1 + (x * dice.uniform(-1, 1) + y * dice.uniform(-1, 1)) * dice.log_uniform(1e-5, 2e-3)
     return dice.sometimes(chance, (drawn * light).clamp(0, 1), rgb)
+
+
+def add_lettering(rgb: Tensor, chance: float) -> Tensor:
+    """Lines of small print, as in screenshots and scans: thin strokes on even paper."""
+    dice = Dice(rgb)
+    y, _ = dice.coordinates()
+    height_px = dice.log_uniform(9, 26)
+    fields = torch.cat([dice.field(height_px / 9), dice.field(height_px / 3)], 1)
+    strokes = (dice.uniform(0.3, 0.6) - fields[:, :1].abs()) * dice.log_uniform(2.5, 10)
+    is_letter = (y / height_px % 1 < dice.uniform(0.5, 0.7)) & (fields[:, 1:] < 1)
+    cover = filtered((0.5 + strokes).clamp(0, 1) * is_letter, dice.blur(dice.uniform(0, 0.5)))
+    paper = dice.uniform(0.75, 1) * dice.sometimes(0.4, dice.uniform(0.8, 1, 3), 1)
+    ink = dice.sometimes(0.3, dice.uniform(0, 0.6, 3), dice.uniform(0, 0.3))
+    page = (paper + (ink - paper) * cover).clamp(0, 1)
+    return dice.sometimes(chance, dice.sometimes(0.25, 1 - page, page), rgb)

@@ -1,11 +1,12 @@
-"""Sharp pictures with white noise, or with none."""
+"""Sharp pictures with plain noise, or with none."""
 
 import torch
 from torch import Tensor
 
 from training.synthesis import scenes
-from training.synthesis.dice import Dice
+from training.synthesis.dice import Dice, filtered, unit_deviation
 from training.synthesis.editing import retouch
+from training.synthesis.graphics import add_lettering
 from training.synthesis.shots import Shots, make_shots, tone_response
 
 
@@ -43,9 +44,18 @@ def shaped_white(rgb: Tensor) -> Shots:
     return make_shots(clean + noise * response, clean, grey=0.15, unclipped=0.3, jpeg=0.15)
 
 
+def mottled(rgb: Tensor) -> Shots:
+    """White noise over coarser noise. Elsewhere coarse noise comes only with soft pictures."""
+    dice = Dice(rgb)
+    clean = _sharp_scene(scenes.add_shapes(scenes.flatten(rgb, 0.15), 0.2))
+    coarse = unit_deviation(filtered(dice.white(), dice.blur(dice.log_uniform(0.6, 2.5))))
+    noise = (dice.white() + coarse * dice.log_uniform(0.25, 1.5)) * dice.log_uniform(3, 25) / 255
+    return make_shots(clean + noise, clean, grey=0.15, unclipped=0.3, jpeg=0)
+
+
 def untouched(rgb: Tensor) -> Shots:
     """Pictures that need no denoising, and must come back as they are."""
-    clean = _sharp_scene(scenes.add_grit(rgb, 0.22))
+    clean = _sharp_scene(add_lettering(scenes.add_grit(rgb, 0.22), 0.05))
     shots = make_shots(clean, clean, grey=0.12, unclipped=0.1, jpeg=0.4)
     # Coarse JPEG hides faint noise. Calling it clean would teach the estimator to miss that.
     coarseness = shots.jpeg_coarseness * (shots.jpeg_coarseness < 0.15)
