@@ -71,10 +71,13 @@ static void note_end(G_GNUC_UNUSED GObject *source, G_GNUC_UNUSED GAsyncResult *
 /* Most of GIMP's start goes into babl's timing of look-up tables and of chains of conversions. The
  * tables change no result. Shorter chains may be slower or round otherwise, so they are only for
  * work that uses none. GIMP never lets babl write its cache, so nothing of this lasts. */
-static void shorten_start(GSubprocessLauncher *launcher, gboolean may_convert_pixels)
+static void set_up_babl(GSubprocessLauncher *launcher, gboolean may_convert_pixels)
 {
     g_subprocess_launcher_setenv(launcher, "BABL_LUT", "0", FALSE);
-    if (!may_convert_pixels)
+    /* Of the chains that are nearly exact, each job would take the one that it timed fastest. */
+    if (may_convert_pixels)
+        g_subprocess_launcher_setenv(launcher, "BABL_TOLERANCE", "0", FALSE);
+    else
         g_subprocess_launcher_setenv(launcher, "BABL_PATH_LENGTH", "1", FALSE);
 }
 
@@ -92,7 +95,7 @@ static GSubprocess *spawn(GStrv program, const SgChannel *channel, gboolean may_
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_subprocess_launcher_setenv(launcher, SG_CHANNEL_VARIABLE, sg_channel_get_folder(channel),
                                  TRUE);
-    shorten_start(launcher, may_convert_pixels);
+    set_up_babl(launcher, may_convert_pixels);
     sg_signals_shield(launcher);
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)command, error);
 }

@@ -169,11 +169,13 @@ class Command(FolderTest):
         self.assertIn("Started", result.stderr)
 
     def test_babl_searches_less_only_where_no_pixel_is_converted(self):
-        gimp = """sh -c 'echo "tables $BABL_LUT, chains ${BABL_PATH_LENGTH-usual}"'"""
+        gimp = (
+            """sh -c 'echo "tables $BABL_LUT, chains $BABL_PATH_LENGTH, error $BABL_TOLERANCE"'"""
+        )
         for arguments, variables, expected in [
             (["out.png"], {}, "tables 0, chains 1"),
-            (["out.tif"], {}, "tables 0, chains usual"),
-            (["out.png", "--depth=16"], {}, "tables 0, chains usual"),
+            (["out.tif"], {}, "tables 0, chains , error 0"),
+            (["out.png", "--depth=16"], {}, "tables 0, chains , error 0"),
             (["out.png"], {"BABL_LUT": "1", "BABL_PATH_LENGTH": "4"}, "tables 1, chains 4"),
         ]:
             result = self.run_command("in.png", *arguments, STILLGRAIN_GIMP=gimp, **variables)
