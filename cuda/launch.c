@@ -167,12 +167,36 @@ static gboolean leaves_to_pixels(const SgCommand *command, int count)
            leave->output.channels == pack->input.format.colors;
 }
 
+/* Whether one network alone lies between unpacking and that, so that nothing needs the planes. */
+static gboolean enters_from_pixels(const SgCommand *command, int count)
+{
+    if (count < 4 || command[1].stage != SG_STAGE_ENTER)
+        return FALSE;
+    for (int i = 2; i < count - 2; i++) {
+        if (command[i].stage != SG_STAGE_CONVOLVE)
+            return FALSE;
+    }
+    return command[count - 2].stage == SG_STAGE_LEAVE && leaves_to_pixels(command + count - 2, 2);
+}
+
+/* One kernel for `command` and the next, on the domain of the second. */
+static SgLaunch cover_both(const SgCommand *command, const char *kernel)
+{
+    SgLaunch launch = cover_elements(command + 1);
+
+    g_strlcpy(launch.kernel, kernel, sizeof launch.kernel);
+    launch.commands = 2;
+    return launch;
+}
+
 SgLaunch sg_launch_for(const SgCommand *command, int count, SgChip chip)
 {
     SgLaunch launch;
 
     switch (command->stage) {
     case SG_STAGE_UNPACK:
+        if (enters_from_pixels(command, count))
+            return cover_both(command, "sg_enter_from_pixels");
         return cover(command, SG_ELEMENT_BLOCK_WIDTH, SG_UNPACK_BLOCK_HEIGHT, 1,
                      SG_ELEMENT_BLOCK_HEIGHT);
     case SG_STAGE_GROW: {
@@ -213,12 +237,8 @@ SgLaunch sg_launch_for(const SgCommand *command, int count, SgChip chip)
     case SG_STAGE_CONVOLVE:
         return launch_convolution(command, chip);
     case SG_STAGE_LEAVE:
-        if (!leaves_to_pixels(command, count))
-            return cover_elements(command);
-        launch = cover_elements(command + 1);
-        g_strlcpy(launch.kernel, "sg_leave_to_pixels", sizeof launch.kernel);
-        launch.commands = 2;
-        return launch;
+        return leaves_to_pixels(command, count) ? cover_both(command, "sg_leave_to_pixels")
+                                                : cover_elements(command);
     default:
         return cover_elements(command);
     }

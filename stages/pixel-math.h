@@ -51,9 +51,9 @@ SG_INLINE float sg_load_sample(const void *pixel, SgSampleType type, int index)
 {
     switch (type) {
     case SG_SAMPLE_U8:
-        return (float)((const uint8_t *)pixel)[index] * (1.0F / UINT8_MAX);
+        return sg_product(((const uint8_t *)pixel)[index], 1.0F / UINT8_MAX);
     case SG_SAMPLE_U16:
-        return (float)((const uint16_t *)pixel)[index] * (1.0F / UINT16_MAX);
+        return sg_product(((const uint16_t *)pixel)[index], 1.0F / UINT16_MAX);
     case SG_SAMPLE_U32:
         return (float)((const uint32_t *)pixel)[index] * (1.0F / (float)UINT32_MAX);
     case SG_SAMPLE_HALF:
@@ -101,9 +101,9 @@ SG_INLINE void sg_add_to_sample(const void *from, void *to, SgSampleType type, i
 
 SG_INLINE void sg_to_opponent(float red, float green, float blue, float opponent[SG_MAX_COLORS])
 {
-    opponent[0] = (red + green + blue) * SG_LUMA_GAIN;
-    opponent[1] = (red - blue) * SG_RED_BLUE_GAIN;
-    opponent[2] = ((red - green) + (blue - green)) * SG_GREEN_GAIN;
+    opponent[0] = sg_product(red + green + blue, SG_LUMA_GAIN);
+    opponent[1] = sg_product(red - blue, SG_RED_BLUE_GAIN);
+    opponent[2] = sg_product((red - green) + (blue - green), SG_GREEN_GAIN);
 }
 
 /* Returns 0 for a missing pixel: one that is fully transparent or not a usable number. */

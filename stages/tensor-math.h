@@ -168,23 +168,16 @@ SG_INLINE float sg_enter_gain(const SgEnterArgs *args)
     return args->noisy.channels == 1 ? SG_GREY_LUMA : 1;
 }
 
-/* `guide` is the mean around the cell, times the gain above. `cell` is args->cell, for the caller
- * to make a constant. */
+/* `values` starts with the cell's pixels by colour, and is 0 after them. `guide` is the mean around
+ * the cell, times the gain above. `cell` is args->cell, for the caller to make a constant. */
 SG_INLINE void sg_enter_guided_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j,
-                                    int cell, const float guide[SG_MAX_COLORS])
+                                    int cell, float values[SG_BLOCK],
+                                    const float guide[SG_MAX_COLORS])
 {
-    const int area = cell * cell, pixels = SG_MAX_COLORS * area;
-    const float gain = sg_enter_gain(args);
-    float values[SG_BLOCK] = {0};
+    const int pixels = SG_MAX_COLORS * cell * cell;
 
-    for (int c = 0; c < SG_MAX_COLORS; c++) {
-        if (c >= args->noisy.channels)
-            continue;
-        for (int k = 0; k < area; k++)
-            values[c * area + k] =
-                gain * args->scale *
-                sg_read(memory, &args->noisy, c, i * cell + k % cell, j * cell + k / cell);
-    }
+    for (int k = 0; k < pixels; k++)
+        values[k] *= sg_enter_gain(args) * args->scale;
     if (args->levels.count > 0)
         sg_enter_levels(memory, args, i, j, guide, values + pixels);
     sg_enter_store(memory, &args->output, i, j, values);
@@ -192,15 +185,18 @@ SG_INLINE void sg_enter_guided_cell(uint8_t *memory, const SgEnterArgs *args, in
 
 SG_INLINE void sg_enter_sized_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j, int cell)
 {
-    float guide[SG_MAX_COLORS] = {0, 0, 0};
+    float values[SG_BLOCK] = {0}, guide[SG_MAX_COLORS] = {0, 0, 0};
 
-    for (int c = 0; c < SG_MAX_COLORS; c++) {
-        if (c < args->noisy.channels && args->levels.count > 0)
+    for (int c = 0; c < args->noisy.channels; c++) {
+        for (int k = 0; k < cell * cell; k++)
+            values[c * cell * cell + k] =
+                sg_read(memory, &args->noisy, c, i * cell + k % cell, j * cell + k / cell);
+        if (args->levels.count > 0)
             guide[c] = sg_enter_gain(args) *
                        sg_square_mean(memory, &args->noisy, c, i * cell - SG_GUIDE_MARGIN,
                                       j * cell - SG_GUIDE_MARGIN, cell + 2 * SG_GUIDE_MARGIN);
     }
-    sg_enter_guided_cell(memory, args, i, j, cell, guide);
+    sg_enter_guided_cell(memory, args, i, j, cell, values, guide);
 }
 
 SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, int j)
@@ -211,8 +207,9 @@ SG_INLINE void sg_enter_cell(uint8_t *memory, const SgEnterArgs *args, int i, in
         sg_enter_sized_cell(memory, args, i, j, 2);
 }
 
+/* Turns a pixel's noisy `values` into its results. */
 SG_INLINE void sg_leave_results(uint8_t *memory, const SgLeaveArgs *args, int x, int y,
-                                float results[SG_MAX_COLORS])
+                                float values[SG_MAX_COLORS])
 {
     const int shift = args->cell - 1, i = x >> shift, j = y >> shift;
     const int place = (y & shift) * args->cell + (x & shift);
@@ -226,18 +223,19 @@ SG_INLINE void sg_leave_results(uint8_t *memory, const SgLeaveArgs *args, int x,
                       sg_get(memory, &args->level_map, c > 0 ? SG_MAP_CHROMA : SG_MAP_LUMA, i, j);
         float change =
             sg_value_get(changes, args->change.precision, c * args->cell * args->cell + place);
-        results[c] = sg_get(memory, &args->noisy, c, x, y) +
-                     args->gain * sg_clamp(unit * change, -limit, limit);
+        values[c] += args->gain * sg_clamp(unit * change, -limit, limit);
     }
 }
 
 SG_INLINE void sg_leave_pixel(uint8_t *memory, const SgLeaveArgs *args, int x, int y)
 {
-    float results[SG_MAX_COLORS] = {0, 0, 0};
+    float values[SG_MAX_COLORS];
 
-    sg_leave_results(memory, args, x, y, results);
+    for (int c = 0; c < SG_MAX_COLORS; c++)
+        values[c] = c < args->output.channels ? sg_get(memory, &args->noisy, c, x, y) : 0;
+    sg_leave_results(memory, args, x, y, values);
     for (int c = 0; c < SG_MAX_COLORS; c++) {
         if (c < args->output.channels)
-            *sg_at(memory, &args->output, c, x, y) = results[c];
+            *sg_at(memory, &args->output, c, x, y) = values[c];
     }
 }

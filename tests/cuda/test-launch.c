@@ -50,9 +50,9 @@ static void test_joined_kernels(void)
     static const char *const cases[][2] = {
         {"quality=fast", "*_chain_2222 *_chain_444 *_chain_444 *_chain_2221 sg_leave_to_pixels "},
         {"quality=balanced", "*_chain_2333 *_chain_444 *_chain_444 *_chain_444 *_chain_3331 *"},
-        {"method=dncnn", "*_chain_444 *_chain_444 *"},
-        {"quality=fast grain=1", "* sg_leave sg_pack "},
-        {"quality=fast luminance=50", "* sg_leave * sg_pack "},
+        {"method=dncnn", "sg_enter_from_pixels *_chain_444 *_chain_444 *"},
+        {"quality=fast grain=1", "sg_unpack sg_enter * sg_leave sg_pack "},
+        {"quality=fast luminance=50", "sg_unpack * sg_leave * sg_pack "},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
