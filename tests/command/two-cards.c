@@ -9,19 +9,28 @@
 
 SgKernelImage sg_kernel_image = {"kernels", 13};
 
+/* The first process that opens the card keeps the lock until it ends. */
+static void take_seat(StandIn *driver)
+{
+    static int seat = -1;
+
+    if (seat < 0)
+        seat = sg_descriptor_open(g_getenv("STAND_IN_SEAT"), O_CREAT);
+    if (sg_descriptor_try_lock(seat) == SG_LOCK_TAKEN)
+        driver->memory_bytes = 0;
+}
+
 __attribute__((constructor)) static void add_cards(void)
 {
     StandIn *driver = stand_in_reset();
     const char *failing_call = g_getenv("STAND_IN_FAILING_CALL");
-    const char *megabytes = g_getenv("STAND_IN_MEGABYTES"), *seat = g_getenv("STAND_IN_SEAT");
+    const char *megabytes = g_getenv("STAND_IN_MEGABYTES");
 
     driver->card_count = failing_call ? 1 : 2; /* or `auto` would take the other */
     driver->is_fast = failing_call != NULL;
     driver->failing_call = failing_call ? (int)g_ascii_strtoll(failing_call, NULL, 10) : 0;
     if (megabytes)
         driver->memory_bytes = g_ascii_strtoull(megabytes, NULL, 10) << 20;
-    /* The first process keeps the lock until it ends. */
-    if (seat && g_getenv(SG_CHANNEL_VARIABLE) &&
-        sg_descriptor_try_lock(sg_descriptor_open(seat, O_CREAT)) == SG_LOCK_TAKEN)
-        driver->memory_bytes = 0;
+    if (g_getenv("STAND_IN_SEAT") && g_getenv(SG_CHANNEL_VARIABLE))
+        driver->on_init = take_seat;
 }

@@ -117,7 +117,7 @@ static void run_kernel(const SgCuLaunch *launch, void **parameters)
     SgWorker worker = {locate(*(SgCuAddress *)parameters[0], 0), scratch, .locks = locks};
     /* The vector stages have no half precision. */
     gboolean can_be_fast = state.is_fast && command->stage < SG_STAGE_ENTER;
-    const int count = g_str_equal(kernel, "sg_leave_to_pixels") ? 2 : 1;
+    const int count = g_str_has_suffix(kernel, "_pixels") ? 2 : 1;
 
     /* tests/cuda/test_occupancy.py holds the shared memory that kernels declare to this limit. */
     g_assert_cmpuint(launch->shared_bytes, <=, SG_MAX_SHARED_BYTES);
@@ -125,9 +125,16 @@ static void run_kernel(const SgCuLaunch *launch, void **parameters)
         sg_cpu_run(can_be_fast ? sg_cpu_stages_get(0) : &sg_reference_stages, &worker, command + i);
 }
 
+static SgCuResult initialize(void)
+{
+    if (state.on_init)
+        state.on_init(&state);
+    return state.card_count ? SG_CU_SUCCESS : SG_CU_NO_DEVICE;
+}
+
 // clang-format off
 CALL(cuDriverGetVersion, (int *version), *version = state.version)
-CALL(cuInit, (unsigned flags), result = state.card_count ? SG_CU_SUCCESS : SG_CU_NO_DEVICE)
+CALL(cuInit, (unsigned flags), result = initialize())
 CALL(cuDeviceGetCount, (int *count), *count = state.card_count)
 CALL(cuDeviceGet, (int *device, int number), *device = number)
 CALL(cuDeviceGetName, (char *name, int length, int device), g_strlcpy(name, state.name, length))

@@ -6,7 +6,7 @@
 
 #define STAND_IN_NAME "Stand-in card"
 
-typedef struct {
+typedef struct StandIn {
     /* What the test sets. */
     int version; /* as cuDriverGetVersion() gives it */
     int card_count;
@@ -21,6 +21,7 @@ typedef struct {
     int failing_call;   /* counted from 1; 0 for none */
     gboolean stays_failed;
     SgCuResult failure;
+    void (*on_init)(struct StandIn *driver);
 
     /* What the driver counts. */
     int calls;
