@@ -124,6 +124,8 @@ static SgVulkanLaunch launch_nlm(const SgCommand *command, const SgVulkanTraits 
                          (shuffles ? 1 : SG_VK_NLM_EXCHANGE * threads);
         const int own_rows = 2 * (height - SG_VK_NLM_RUN) + SG_VK_NLM_ROWS;
         const int rows = MIN(room / (channels * stride), own_rows + 2 * SG_NLM_MAX_RADIUS);
+
+        g_assert(height > 0);
         if (rows < own_rows + NLM_LEAST_BAND - 1)
             continue;
 

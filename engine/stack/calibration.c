@@ -151,7 +151,7 @@ static void examine(const SgPiece *probe, Findings *findings)
 {
     for (int i = 0; i < WINDOWS; i++) {
         const SgRect square = find_square(probe, i, PROBE_PX / WINDOW);
-        const gboolean has_noise = varies(probe, square);
+        const gboolean has_noise = square.width > 0 && varies(probe, square);
 
         findings->energies[i] =
             has_noise ? measure_energies(probe, square) : (Energies){NAN, NAN, NAN};
