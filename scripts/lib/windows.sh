@@ -7,7 +7,7 @@ windows_cache=$cache/windows
 windows_build=$build/windows
 wheel_dlls=$windows_cache/wheels/gstreamer_libs/bin
 windows_sdk=$windows_cache/sdk
-cross_options=(--cross-file "$repo/packaging/windows/mingw.ini" --cross-file "$windows_sdk/sdk.ini")
+cross_options=(--cross-file "$windows_sdk/mingw.ini" --cross-file "$windows_sdk/sdk.ini")
 
 # Installs GStreamer's wheels of the names given, which hold GLib and its kin for Windows, into $1.
 install_windows_wheels() {
@@ -62,7 +62,7 @@ check_windows_imports() {
 # Installs what a build for Windows needs, and the packages given.
 set_up_windows() {
     local recipe
-    recipe=$(cat -- "$repo"/packaging/windows/*.{py,h,sed} | cksum)
+    recipe=$(cat -- "$repo"/packaging/windows/*.{py,h,sed,ini} | cksum)
     set_up "${windows_packages[@]}" "$@"
     mkdir -p -- "$windows_cache"
     {
@@ -73,6 +73,8 @@ set_up_windows() {
             rm -rf -- "$windows_sdk"
             logged "$state/setup.log" inside python3 -B packaging/windows/make_sdk.py \
                 "$wheel_dlls" "$windows_cache/glib-headers" "$windows_sdk"
+            # Builds in the cache name this file, and may outlive the checkout.
+            cp -- "$repo/packaging/windows/mingw.ini" "$windows_sdk"
             echo "$recipe" >"$windows_sdk/recipe"
         fi
     } 9>"$windows_cache/lock"
