@@ -43,6 +43,7 @@ FLOOR = 0.02  # of the noise's power
 OVERSTATED_FLOOR = 0.006  # what is asked there is that nothing stays
 RIM_PX = 4
 RIM_WEIGHT = 3  # few pixels lie there, and the error is largest
+TEACHER_RIM_WEIGHT = 8  # it sees farther, so it loses more there
 
 
 def _channel_mask(batch: Batch) -> Tensor:
@@ -71,7 +72,7 @@ def _channel_weights(batch: Batch) -> Tensor:
     return ratios.clamp(1, MAX_CHANNEL_WEIGHT).sqrt()
 
 
-def _picture_losses(changes: list[Tensor], batch: Batch, rim_weight: float = 1) -> Tensor:
+def _picture_losses(changes: list[Tensor], batch: Batch, rim_weights: tuple[float, ...]) -> Tensor:
     """The log of each crop's error is its PSNR, which balances noise levels.
 
     The result is by change and crop. The floor keeps flat crops, whose error can be tiny, from
@@ -82,10 +83,11 @@ def _picture_losses(changes: list[Tensor], batch: Batch, rim_weight: float = 1) 
     errors = to_rgb((torch.stack(changes) * mask + (batch.noisy - batch.clean)).flatten(0, 1))
     errors = torch.unflatten(errors, 0, (len(changes), -1)) * _channel_weights(batch)
     shifts = errors.mean((3, 4)).square().mean(2) * ~batch.is_recorded.flatten()
-    places = torch.where(batch.depth_px < RIM_PX, rim_weight**0.5, 1) * (batch.depth_px >= 0)
-    errors = (errors * places).flatten(3)
-    squares = errors.square().mean((2, 3))
-    taught = (errors[:-1] - errors[-1].detach()).square().mean((2, 3)) + squares[-1].detach()
+    places = torch.stack([torch.where(batch.depth_px < RIM_PX, w, 1.0) for w in rim_weights])
+    places = places * (batch.depth_px >= 0)
+    squares = (errors.square() * places).mean((2, 3, 4))
+    teacher = errors[-1].detach()
+    taught = (((errors[:-1] - teacher).square() + teacher.square()) * places[:-1]).mean((2, 3, 4))
     squares = torch.cat([torch.lerp(squares[:-1], taught, TEACHER_SHARE), squares[-1:]])
     floor = torch.where(batch.strength.flatten() > 1, OVERSTATED_FLOOR, FLOOR)
     floor = floor * batch.noise.square().mean((1, 2, 3)) + INVISIBLE**2 * batch.is_clean.flatten()
@@ -120,7 +122,8 @@ def _misstated(levels: Levels, batch: Batch) -> Levels:
 
 def dncnn_loss(network: Dncnn, batch: Batch, told: Profile) -> Tensor:
     noise = Noise(_misstated(told.levels, batch), None, network.spectrum(told.spectrum))
-    return _picture_losses([network(network.pack(batch.noisy, noise), noise.code)], batch).mean()
+    change = network(network.pack(batch.noisy, noise), noise.code)
+    return _picture_losses([change], batch, (1,)).mean()
 
 
 def _choose_told(batch: Batch) -> Tensor:
@@ -195,7 +198,7 @@ def adaptive_loss(network: Adaptive, batch: Batch, told: Profile) -> Tensor:
     order = (whiteness.sigmoid() + TWIN_OVERLAP * torch.randn_like(whiteness)).argsort()
     batch, noise = tree_map(lambda part: part.index_select(0, order), (batch, noise))
     changes = _denoise_at_each_quality(network, batch.noisy, noise)
-    losses = _picture_losses(changes, batch, RIM_WEIGHT)
+    losses = _picture_losses(changes, batch, (RIM_WEIGHT, RIM_WEIGHT, TEACHER_RIM_WEIGHT))
     white = (TEACHER_WHITE_WEIGHT - 1) * (losses[-1] * batch.is_uniform.flatten()).mean()
     pictures: Tensor = losses.mean() + white / len(losses)
     return pictures + measuring

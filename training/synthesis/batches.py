@@ -22,7 +22,7 @@ DRAWINGS = (
     (add_graphics, 0.06),
     (add_lettering, 0.015),
     (scenes.add_shapes, 0.02),
-    (scenes.add_weave, 0.035),
+    (scenes.add_weave, 0.045),
     (scenes.print_as_dots, 0.01),
 )
 
