@@ -9,11 +9,13 @@ from pathlib import Path
 from darkroom import Darkroom, through_engine, through_gimp
 from kinds import KINDS
 from promises import PROMISES
+from retouched import RETOUCHED
 from sets import SETS
 
 GROUPS = {
     "kinds": {trial.__name__: trial for trial in KINDS},
     "promises": {trial.__name__.replace("_", "-"): trial for trial in PROMISES},
+    "retouched": {trial.__name__.replace("_", "-"): trial for trial in RETOUCHED},
     "sets": SETS,
 }
 TRIALS = {name: trial for group in GROUPS.values() for name, trial in group.items()}
