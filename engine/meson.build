@@ -18,6 +18,7 @@ engine_sources = files(
   'methods/network/graph-tables.c',
   'methods/network/methods.c',
   'methods/network/model.c',
+  'methods/network/subject.c',
   'methods/network/votes.c',
   'methods/nlm.c',
   'noise/blocks.c',

@@ -154,22 +154,12 @@ static gboolean get_channel(GKeyFile *file, SgProfile *profile, int channel, GEr
                profile->spectrum[channel], error);
 }
 
-/* Another model's code may have another form, and is not needed: the rest of the profile serves. */
-static gboolean get_network(GKeyFile *file, SgNetworkNoise *network, GError **error)
+static gboolean get_estimate(GKeyFile *file, SgNetworkNoise *network, GError **error)
 {
-    if (!g_key_file_has_group(file, NETWORK_GROUP))
-        return TRUE;
-
-    g_autofree char *model = sg_key_file_get_word(file, NETWORK_GROUP, "model", error);
     SgLevels *levels = &network->levels;
 
-    if (!model)
-        return FALSE;
-    if (!g_str_equal(model, sg_adaptive_model.id))
-        return TRUE;
     if (!get_brightness(file, NETWORK_GROUP, levels, error))
         return FALSE;
-    g_strlcpy(network->model_id, model, sizeof network->model_id);
 
     NumberList luma = {NETWORK_GROUP, "luminance", levels->count, levels->count, 0, SG_MAX_VALUE};
     NumberList chroma = {NETWORK_GROUP, "color", levels->count, levels->count, 0, SG_MAX_VALUE};
@@ -177,6 +167,25 @@ static gboolean get_network(GKeyFile *file, SgNetworkNoise *network, GError **er
     return get_numbers(file, luma, levels->deviation[0], error) &&
            get_numbers(file, chroma, levels->deviation[1], error) &&
            get_numbers(file, code, network->code, error);
+}
+
+/* Another model's estimate may have another form. The rest of the profile serves then. */
+static gboolean get_network(GKeyFile *file, SgNetworkNoise *network, GError **error)
+{
+    if (!g_key_file_has_group(file, NETWORK_GROUP))
+        return TRUE;
+
+    g_autofree char *model = sg_key_file_get_word(file, NETWORK_GROUP, "model", error);
+    SgNetworkNoise estimate = {0};
+
+    if (!model)
+        return FALSE;
+    const gboolean is_own = g_str_equal(model, sg_adaptive_model.id);
+    if (!get_estimate(file, &estimate, is_own ? error : NULL))
+        return !is_own;
+    *network = estimate;
+    g_strlcpy(network->model_id, model, sizeof network->model_id);
+    return TRUE;
 }
 
 gboolean sg_profile_from_key_file(SgProfile *profile, GKeyFile *file, GError **error)

@@ -160,29 +160,26 @@ static gboolean has_gaussian_floor(const SgSample *sample)
            squares[count / 3].deviation < MAX_SPREAD * squares[count / 20].deviation;
 }
 
-typedef struct {
-    float fitted, learned;
-} MeanLevels;
-
-static MeanLevels find_mean_luma_levels(const SgProfile *profile)
+SgMeanLevels sg_find_mean_luma_levels(const SgProfile *profile)
 {
     const SgLevels *levels = &profile->levels;
     const float gain = profile->colors == 1 ? SG_GREY_LUMA : 1;
-    MeanLevels sums = {0};
+    SgMeanLevels sums = {0};
 
     for (int i = 0; i < levels->count; i++) {
         sums.fitted += gain * levels->deviation[0][i];
         sums.learned += sg_level_at(&profile->network.levels, 0, levels->brightness[i]);
     }
-    return (MeanLevels){sums.fitted / (float)levels->count, sums.learned / (float)levels->count};
+    return (SgMeanLevels){sums.fitted / (float)levels->count, sums.learned / (float)levels->count};
 }
 
 gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
 {
-    if (!*profile->network.model_id)
+    /* Beside a subject, the floor would be that of the ground. */
+    if (!*profile->network.model_id || profile->gains.has_subject)
         return FALSE;
 
-    const MeanLevels means = find_mean_luma_levels(profile);
+    const SgMeanLevels means = sg_find_mean_luma_levels(profile);
     if (means.fitted > LUMA_HEADROOM * means.learned)
         return has_gaussian_floor(sample);
     /* Coarse noise on a pattern lowers the fit too, so the pattern must rule the noise out. */
@@ -193,7 +190,7 @@ gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
 gboolean sg_lacks_even_area(const SgProfile *profile, const SgSample *sample)
 {
     if (*profile->network.model_id) {
-        const MeanLevels means = find_mean_luma_levels(profile);
+        const SgMeanLevels means = sg_find_mean_luma_levels(profile);
         if (means.fitted > LUMA_HEADROOM * means.learned + VISIBLE_TEXTURE)
             return TRUE;
     }

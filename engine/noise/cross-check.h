@@ -10,6 +10,14 @@
  * network's estimate it does nothing. */
 void sg_profile_follow_network(SgProfile *profile);
 
+/* The fit's and the network's, for which grey is three equal colours. */
+typedef struct {
+    float fitted, learned;
+} SgMeanLevels;
+
+/* The profile must have a network's estimate. */
+SgMeanLevels sg_find_mean_luma_levels(const SgProfile *profile);
+
 /* Whether the sample shows that the network has taken a screen for noise, or noise for texture. */
 gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample);
 

@@ -25,7 +25,8 @@ typedef struct {
     /* The share of the noise that all frames have alike, which merging leaves. It is a little below
      * 0 where they have none, since interpolation smooths. */
     float shared_variance;
-    SgResidual residual; /* further gains, which only the stages' map holds */
+    SgResidual residual;  /* further gains, which only the stages' map holds */
+    gboolean has_subject; /* the levels are those of a noisy part, on a ground with other noise */
 } SgGains;
 
 /* The finest grid that covers such a layer, with gains of 1. */

@@ -12,6 +12,7 @@
 /* Far below the loud parts of a picture, what is left is rounding and not the same noise. */
 #define MAX_DEPTH 4
 #define LOUD_QUANTILE 0.95 /* not the largest gain, which one cell can set */
+#define MIN_SUBJECT_GAIN 0.75F
 
 #define MIN_SHARE 0.03 /* of the blocks must remain, or a few would speak for all. Not fitted */
 
@@ -30,7 +31,7 @@ static float find_loud_gain(const SgGains *gains)
     return sorted[(int)(LOUD_QUANTILE * (count - 1))];
 }
 
-static gboolean is_sure(const SgGains *gains, int column, int row, float loud)
+static gboolean is_sure(const SgGains *gains, int column, int row, float least)
 {
     const SgRect around = sg_rect_intersect(sg_rect_grow((SgRect){column, row, 1, 1}, BLUR_CELLS),
                                             (SgRect){0, 0, gains->columns, gains->rows});
@@ -42,7 +43,7 @@ static gboolean is_sure(const SgGains *gains, int column, int row, float loud)
                 return FALSE;
         }
     }
-    return gain * MAX_DEPTH >= loud;
+    return gain >= least;
 }
 
 static int cell_of(const SgGains *gains, const SgBlock *block)
@@ -52,15 +53,15 @@ static int cell_of(const SgGains *gains, const SgBlock *block)
 
 static void keep_sure_blocks(SgBlocks blocks[SG_SAMPLE_SCALES], const SgGains *gains)
 {
-    const float loud = find_loud_gain(gains);
+    const float least = gains->has_subject ? MIN_SUBJECT_GAIN : find_loud_gain(gains) / MAX_DEPTH;
     bool sure[SG_MAX_GAIN_CELLS] = {0};
     int count = 0;
 
     for (int i = 0; i < gains->columns * gains->rows; i++)
-        sure[i] = is_sure(gains, i % gains->columns, i / gains->columns, loud);
+        sure[i] = is_sure(gains, i % gains->columns, i / gains->columns, least);
     for (int i = 0; i < blocks[0].count; i++)
         count += sure[cell_of(gains, &blocks[0].items[i])];
-    if (count < MAX(MIN_SHARE * blocks[0].count, SG_MIN_BLOCKS))
+    if (count < MAX(gains->has_subject ? 0 : MIN_SHARE * blocks[0].count, SG_MIN_BLOCKS))
         return;
     for (SgBlocks *scale = blocks; scale < blocks + SG_SAMPLE_SCALES; scale++) {
         count = 0;

@@ -12,7 +12,7 @@ extern const float sg_spectrum_frequencies[SG_SPECTRUM_POINTS];
 
 #define SG_CODE_SIZE 32
 
-/* What the adaptive network's own estimator found. It means nothing to another model. */
+/* What the adaptive network's own estimator found. Another model can use only the levels. */
 typedef struct {
     char model_id[32]; /* empty for none */
     SgLevels levels;   /* luma and chroma */

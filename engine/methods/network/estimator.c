@@ -4,7 +4,7 @@
 #include "base/allocate.h"
 #include "base/threads.h"
 #include "engine/methods/network/graph.h"
-#include "engine/methods/network/votes.h"
+#include "engine/methods/network/subject.h"
 #include "fallback/cpu-stages.h"
 #include "stages/tensor-math.h"
 

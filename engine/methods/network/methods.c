@@ -1,10 +1,17 @@
 /* DnCNN and the adaptive network as methods: what they are told of the noise, and how strongly. */
 #include "engine/methods/method.h"
 #include "engine/methods/network/graph.h"
+#include "engine/noise/cross-check.h"
 #include "engine/noise/spectrum.h"
 #include "stages/tensor-math.h"
 
 #define MIN_AMPLITUDE 0.05F /* below this, a measured spectrum is mostly leakage */
+
+#define SPECTRUM_SHARE 0.7F /* of the noise code, beside the estimator's own */
+#define LOW_FIT 0.5F        /* of the estimator's level */
+#define SOUND_FIT 0.75F
+#define FAINT_NOISE (4.0F / 255)
+#define PLAIN_NOISE (8.0F / 255)
 
 /* The loudest noise level is scaled to just under 2 to this power. In half precision the input then
  * has room for edges 10^6 times higher, and resolves noise 10^4 times lower. */
@@ -30,10 +37,11 @@ static const char *prefix_of(const SgScale *scale, gboolean is_white)
     return scale->method == SG_METHOD_DNCNN ? "" : prefixes[scale->quality][is_white];
 }
 
-static gboolean has_own_estimate(const SgScale *scale)
+/* By an estimator, which may belong to other weights. */
+static gboolean has_estimate(const SgScale *scale)
 {
     return scale->method == SG_METHOD_ADAPTIVE && scale->index == 0 &&
-           g_str_equal(scale->profile->network.model_id, sg_adaptive_model.id);
+           *scale->profile->network.model_id;
 }
 
 static float mean_chroma(float red_blue, float magenta_green)
@@ -41,16 +49,17 @@ static float mean_chroma(float red_blue, float magenta_green)
     return hypotf(red_blue, magenta_green) / (float)G_SQRT2;
 }
 
-static void code_from_spectrum(const SgModel *model, const SgScale *scale, float *code)
+static void code_from_spectrum(const SgModel *model, const SgProfile *profile, int scale,
+                               float *code)
 {
     g_autofree SgDense *first = sg_dense_new(model, "spectrum.first", TRUE);
     g_autofree SgDense *second = sg_dense_new(model, "spectrum.second", FALSE);
     float logarithms[2 * SG_SPECTRUM_POINTS], hidden[SG_DENSE_WIDTH];
     float spectrum[SG_MAX_COLORS][SG_SPECTRUM_POINTS] = {0};
-    const int colors = scale->profile->colors;
+    const int colors = profile->colors;
 
     for (int c = 0; c < colors; c++)
-        sg_spectrum_shrink(scale->profile->spectrum[c], scale->index, spectrum[c]);
+        sg_spectrum_shrink(profile->spectrum[c], scale, spectrum[c]);
     for (int i = 0; i < SG_SPECTRUM_POINTS; i++) {
         float luma = spectrum[0][i];
         float chroma = colors == 1 ? luma : mean_chroma(spectrum[1][i], spectrum[2][i]);
@@ -72,16 +81,52 @@ static gboolean is_white(const float *code)
     return whiteness > 0;
 }
 
+static float ramp(float value, float start, float end)
+{
+    return sg_clamp((value - start) / (end - start), 0, 1);
+}
+
+/* A low fit has measured some other noise. Faint noise leaves no islands that show, and may well be
+ * felt or haze, which only the estimator's code tells. Linear light has no scale for that. */
+static float find_spectrum_share(const SgProfile *profile)
+{
+    const SgMeanLevels luma = sg_find_mean_luma_levels(profile);
+
+    if (is_white(profile->network.code))
+        return 0;
+    return SPECTRUM_SHARE *
+           ramp(luma.fitted / MAX(luma.learned, SG_MIN_DEVIATION), LOW_FIT, SOUND_FIT) *
+           (profile->is_linear ? 1 : ramp(luma.learned, FAINT_NOISE, PLAIN_NOISE));
+}
+
+/* Given its estimator's code alone, the network takes unfamiliar coarse noise for detail, and
+ * leaves islands of it. The measured spectrum leaves none, but knows nothing of direction. */
+static void find_code(const SgModel *model, const SgScale *scale, float *code)
+{
+    const float *own = scale->profile->network.code;
+    SgProfile profile = *scale->profile;
+
+    if (has_estimate(scale) && g_str_equal(profile.network.model_id, model->id)) {
+        const float share = find_spectrum_share(&profile);
+
+        code_from_spectrum(model, &profile, 0, code);
+        for (int i = 0; i < SG_CODE_SIZE; i++)
+            code[i] = own[i] + share * (code[i] - own[i]);
+        return;
+    }
+    /* Version 0.1.0 stored the fit unchecked, with whatever texture it took for noise. */
+    if (has_estimate(scale))
+        sg_profile_follow_network(&profile);
+    code_from_spectrum(model, &profile, scale->index, code);
+}
+
 /* Also gives the noise code. Linear light is not rounded, since it is stretched afterwards, and
  * often binned or measured. */
 static void init_network(SgNetwork *network, const SgScale *scale, float *code)
 {
     const SgModel *model = model_of(scale);
 
-    if (has_own_estimate(scale))
-        memcpy(code, scale->profile->network.code, SG_CODE_SIZE * sizeof *code);
-    else
-        code_from_spectrum(model, scale, code);
+    find_code(model, scale, code);
     sg_network_init(network, model, prefix_of(scale, model == &sg_adaptive_model && is_white(code)),
                     scale->network_format, !scale->profile->is_linear);
 }
@@ -113,12 +158,12 @@ static SgRect input_rect(const SgScale *scale, SgRect output)
 /* Luma and chroma, with the strength applied. */
 static SgLevels find_levels(const SgScale *scale)
 {
-    SgLevels levels = has_own_estimate(scale) ? scale->profile->network.levels : scale->levels;
+    SgLevels levels = has_estimate(scale) ? scale->profile->network.levels : scale->levels;
     float *luma = levels.deviation[0], *chroma = levels.deviation[1];
 
     sg_strength_shape_levels(&scale->strength, &levels);
     for (int i = 0; i < levels.count; i++) {
-        if (!has_own_estimate(scale)) {
+        if (!has_estimate(scale)) {
             luma[i] *= scale->profile->colors == 1 ? SG_GREY_LUMA : 1;
             chroma[i] = mean_chroma(chroma[i], levels.deviation[2][i]);
         }

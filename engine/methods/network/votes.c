@@ -2,10 +2,8 @@
  * with which the network was trained. */
 #include "engine/methods/network/votes.h"
 
-#include "base/allocate.h"
 #include "stages/plane-math.h"
 
-#define ROUNDS 2
 #define CLUES 3
 #define FACTORS 5
 #define MAX_LOGARITHM 8
@@ -15,24 +13,6 @@
 #define GAIN_REACH_PX 24
 /* Where only probes are read, this share of their spacing takes in as many votes as in training. */
 #define GAIN_REACH_SHARE 0.4F
-
-typedef struct {
-    float deviation[2]; /* luma and chroma */
-    float for_levels, for_gain, for_code;
-    float place; /* on the levels' axis */
-    float ratio; /* to the levels */
-    float gain;
-} Vote;
-
-typedef struct {
-    const SgVoter *voters;
-    Vote *votes;
-    int count;
-    gboolean has_chroma;
-    float typical; /* the length of the votes' mean */
-    SgNetworkNoise *noise;
-    SgGains *gains;
-} Poll;
 
 static float length_of(float luma, float chroma)
 {
@@ -50,7 +30,8 @@ static double heavy_tailed(double distance_squared)
 }
 
 /* How the voter's last vote stood to the last result, as an addition to its embedding. */
-static void find_context(const Poll *poll, const Vote *vote, const SgDense *layer, float *context)
+static void find_context(const SgPoll *poll, const SgVote *vote, const SgDense *layer,
+                         float *context)
 {
     const float overall = length_of(vote->deviation[0], vote->deviation[1]) / poll->typical;
     const float clues[CLUES] = {vote->ratio, vote->gain, bound_ratio(overall)};
@@ -69,7 +50,7 @@ static float squash(float value)
 }
 
 /* Also pools the code, which is too long to keep for each vote. */
-static void cast_votes(Poll *poll, int round)
+static void cast_votes(SgPoll *poll, int round)
 {
     g_autofree char *name = g_strdup_printf("estimator.votes.%d", round);
     g_autofree SgDense *layer = sg_dense_new(&sg_adaptive_model, name, FALSE);
@@ -78,7 +59,7 @@ static void cast_votes(Poll *poll, int round)
 
     for (int n = 0; n < poll->count; n++) {
         const SgVoter *voter = &poll->voters[n];
-        Vote *vote = &poll->votes[n];
+        SgVote *vote = &poll->votes[n];
         float hidden[SG_DENSE_WIDTH] = {0}, outputs[FACTORS + SG_CODE_SIZE];
 
         if (round > 0)
@@ -89,12 +70,12 @@ static void cast_votes(Poll *poll, int round)
         for (int i = 0; i < FACTORS; i++)
             outputs[i] = expf(MAX_LOGARITHM * squash(outputs[i] / MAX_LOGARITHM));
 
-        *vote = (Vote){.deviation = {voter->activity * outputs[0],
-                                     poll->has_chroma ? voter->activity * outputs[1] : 0},
-                       .for_levels = voter->varies ? outputs[2] : 0,
-                       .for_gain = voter->varies ? outputs[3] : 0,
-                       .for_code = voter->varies ? outputs[4] : 0,
-                       .gain = round > 0 ? vote->gain : 1};
+        *vote = (SgVote){.deviation = {voter->activity * outputs[0],
+                                       poll->has_chroma ? voter->activity * outputs[1] : 0},
+                         .for_levels = voter->varies ? outputs[2] : 0,
+                         .for_gain = voter->varies ? outputs[3] : 0,
+                         .for_code = voter->varies ? outputs[4] : 0,
+                         .gain = round > 0 ? vote->gain : 1};
         for (int i = 0; i < SG_CODE_SIZE; i++)
             code[i] += vote->for_code * squash(outputs[FACTORS + i]);
         luma += (double)vote->for_code * vote->deviation[0];
@@ -107,13 +88,13 @@ static void cast_votes(Poll *poll, int round)
 }
 
 /* The points lie evenly on an axis that is linear within the noise of 0, and logarithmic above. */
-static void fit_levels(const Poll *poll)
+static void fit_levels(const SgPoll *poll)
 {
-    const Vote *end = poll->votes + poll->count;
+    const SgVote *end = poll->votes + poll->count;
     SgLevels *levels = &poll->noise->levels;
     double sum = 0, total = TINY, lowest = G_MAXDOUBLE, highest = -G_MAXDOUBLE;
 
-    for (const Vote *vote = poll->votes; vote < end; vote++) {
+    for (const SgVote *vote = poll->votes; vote < end; vote++) {
         sum += (double)vote->for_levels * vote->deviation[0] / vote->gain;
         total += vote->for_levels;
     }
@@ -128,7 +109,7 @@ static void fit_levels(const Poll *poll)
         double place = lowest + MAX(highest - lowest, MIN_LEVEL_SPAN) * k / (levels->count - 1);
         double sums[2] = {0}, weights = TINY;
 
-        for (const Vote *vote = poll->votes; vote < end; vote++) {
+        for (const SgVote *vote = poll->votes; vote < end; vote++) {
             const double distance = (place - vote->place) / LEVEL_REACH;
             const double weight = vote->for_levels * heavy_tailed(distance * distance);
 
@@ -171,10 +152,18 @@ static void spread(const SgGains *grid, float reach_px, const Sums *own, Sums *r
     }
 }
 
-/* Where patches are unsure, as in texture, the kernel's tails bring in surer ones. */
-static void fit_gains(const Poll *poll, float reach_px)
+static float level_at(const SgPoll *poll, int voter)
 {
-    const SgLevels *levels = &poll->noise->levels;
+    const float brightness = poll->voters[voter].brightness;
+
+    return length_of(sg_level_at(&poll->noise->levels, 0, brightness),
+                     sg_level_at(&poll->noise->levels, 1, brightness));
+}
+
+/* Where patches are unsure, as in texture, the kernel's tails bring in surer ones. */
+void sg_poll_fit_gains(const SgPoll *poll)
+{
+    const float reach_px = MAX(GAIN_REACH_PX, GAIN_REACH_SHARE * poll->sample->probe_spacing_px);
     SgGains *gains = poll->gains;
     g_autofree Sums *own = g_new0(Sums, 1), *near = g_new0(Sums, 1);
 
@@ -182,11 +171,10 @@ static void fit_gains(const Poll *poll, float reach_px)
         const SgVoter *voter = &poll->voters[n];
         const int cell =
             (int)voter->y / gains->cell_px * gains->columns + (int)voter->x / gains->cell_px;
-        Vote *vote = &poll->votes[n];
+        SgVote *vote = &poll->votes[n];
 
-        vote->ratio = bound_ratio(length_of(vote->deviation[0], vote->deviation[1]) /
-                                  length_of(sg_level_at(levels, 0, voter->brightness),
-                                            sg_level_at(levels, 1, voter->brightness)));
+        vote->ratio =
+            bound_ratio(length_of(vote->deviation[0], vote->deviation[1]) / level_at(poll, n));
         own->ratios[cell] += vote->for_gain * vote->ratio;
         own->weights[cell] += vote->for_gain;
     }
@@ -197,22 +185,18 @@ static void fit_gains(const Poll *poll, float reach_px)
         poll->votes[n].gain = sg_gains_at(gains, poll->voters[n].x, poll->voters[n].y);
 }
 
-gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
-                       SgNetworkNoise *noise, SgGains *gains, GError **error)
+void sg_poll_hold(SgPoll *poll, int round)
 {
-    g_autofree Vote *votes = sg_allocate(count * sizeof *votes, error);
-    Poll poll = {.voters = voters, .votes = votes, .count = count, .noise = noise, .gains = gains};
+    g_strlcpy(poll->noise->model_id, sg_adaptive_model.id, sizeof poll->noise->model_id);
+    sg_gains_init(poll->gains, poll->sample->layer_width, poll->sample->layer_height);
+    for (int n = 0; n < poll->count; n++)
+        poll->has_chroma |= poll->voters[n].has_chroma;
+    cast_votes(poll, round);
+    fit_levels(poll);
+    sg_poll_fit_gains(poll);
+}
 
-    if (!votes)
-        return FALSE;
-    for (int n = 0; n < count; n++)
-        poll.has_chroma |= voters[n].has_chroma;
-    g_strlcpy(noise->model_id, sg_adaptive_model.id, sizeof noise->model_id);
-    sg_gains_init(gains, sample->layer_width, sample->layer_height);
-    for (int round = 0; round < ROUNDS; round++) {
-        cast_votes(&poll, round);
-        fit_levels(&poll);
-        fit_gains(&poll, MAX(GAIN_REACH_PX, GAIN_REACH_SHARE * sample->probe_spacing_px));
-    }
-    return TRUE;
+float sg_poll_level(const SgPoll *poll, int voter)
+{
+    return level_at(poll, voter) * poll->votes[voter].gain;
 }

@@ -17,6 +17,30 @@ typedef struct {
     float embedding[SG_DENSE_WIDTH];
 } SgVoter;
 
-/* `count` is above 0. */
-gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
-                       SgNetworkNoise *noise, SgGains *gains, GError **error);
+typedef struct {
+    float deviation[2]; /* luma and chroma */
+    float for_levels, for_gain, for_code;
+    float place; /* on the levels' axis */
+    float ratio; /* to the levels */
+    float gain;
+} SgVote;
+
+typedef struct {
+    const SgSample *sample;
+    const SgVoter *voters;
+    SgVote *votes; /* room for one of each voter */
+    int count;     /* above 0 */
+    SgNetworkNoise *noise;
+    SgGains *gains;
+    gboolean has_chroma;
+    float typical; /* the length of the votes' mean */
+} SgPoll;
+
+/* There are the rounds 0 and 1. The second knows the result of the first. */
+void sg_poll_hold(SgPoll *poll, int round);
+
+/* Makes the gains again, from the votes and the levels as they stand. */
+void sg_poll_fit_gains(const SgPoll *poll);
+
+/* The noise that the result gives to a voter's patch, as the length of its luma and chroma. */
+float sg_poll_level(const SgPoll *poll, int voter);

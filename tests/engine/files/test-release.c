@@ -1,17 +1,14 @@
 /* What version 0.1.0 saved must load whole, and denoise as well as it did. That version measured
  * the profile beside this file on the picture below, and gave the PSNRs. */
 #include "engine/engine.h"
-#include "engine/methods/network/model.h"
 #include "tests/support/scenes.h"
 #include "tests/support/trial.h"
 
-#define MODEL_ID "09768544779757f3"
-#define DNCNN_LOSS_DB 0.45 /* a known shortfall of its weights: see models/dncnn.md */
-#define ROUNDING_DB 0.05   /* between processors */
+#define ROUNDING_DB 0.05 /* between processors */
 
 static const double psnrs[] = {[SG_METHOD_ADAPTIVE] = 37.42,
                                [SG_METHOD_BM3D] = 38.09,
-                               [SG_METHOD_DNCNN] = 40.88 - DNCNN_LOSS_DB,
+                               [SG_METHOD_DNCNN] = 40.88,
                                [SG_METHOD_NLM] = 38.42};
 
 static Picture *new_noisy(const Picture *clean)
@@ -66,15 +63,12 @@ static void check_no_loss(const char *settings)
     assert_same_bits(preset->result, file->result);
 }
 
-/* Only the group of other weights may go, and the network then has the levels and the spectrum. */
 static void test_loads_whole(void)
 {
     g_autofree char *text = read_profile();
     SgProfile profile;
 
     g_assert_true(sg_profile_from_text(&profile, text, NULL));
-    if (!g_str_equal(sg_adaptive_model.id, MODEL_ID))
-        *strstr(text, "\n[Adaptive Network]") = '\0';
     g_autofree char *again = sg_profile_to_text(&profile);
     g_assert_cmpstr(again, ==, text);
 }

@@ -176,11 +176,69 @@ static void check_grain_without_color_goes(const char *settings)
     }
 }
 
+/* Its noise has the picture's own colour, just as texture has. */
+static void check_toned_picture(const char *settings)
+{
+    const float sepia[] = {1, 0.85F, 0.65F};
+    g_autoptr(Picture) noisy = new_grainy_landscape();
+    g_autoptr(Picture) toned = picture_new(WIDTH, HEIGHT, 3, FALSE);
+
+    for (int i = 0; i < 3 * WIDTH * HEIGHT; i++)
+        picture_at(toned, 0, 0)[i] =
+            sepia[i % 3] * picture_get(noisy, i / 3 % WIDTH, i / 3 / WIDTH, 1);
+    g_autoptr(Picture) stored = picture_convert(toned, SG_SAMPLE_U8);
+    g_autoptr(Trial) trial = trial_new(stored, "%s", settings);
+    assert_sky_is_calm(trial, stored);
+}
+
+static double backdrop(int x, int y)
+{
+    return 0.5 + 0.0002 * x + 0.0001 * y;
+}
+
+/* `subject` takes a sixth of the picture, and around it is a faint white noise. */
+static Picture *denoise_cut_out(const Picture *subject, const char *settings)
+{
+    const SgRect place = {160, 144, WIDTH, HEIGHT};
+    g_autoptr(Picture) floats = picture_convert(subject, SG_SAMPLE_FLOAT);
+    g_autoptr(Picture) whole = picture_new_drawn(576, 448, 3, backdrop);
+
+    picture_add_noise(whole, picture_bounds(whole), LEVEL, 1);
+    picture_paste(whole, floats, place.x, place.y);
+    g_autoptr(Picture) result = denoise(whole, settings, "");
+    return picture_crop(result, place);
+}
+
+static void check_cut_out_subject(const char *settings)
+{
+    const SgRect inside = {16, 16, WIDTH - 32, HEIGHT - 32};
+    g_autoptr(Picture) clean = picture_new_photo(WIDTH, HEIGHT, 3);
+    g_autoptr(Picture) noisy = picture_crop(clean, picture_bounds(clean));
+
+    add_blurred_noise(noisy, 1, 0.7, 5 * LEVEL);
+    add_blurred_noise(noisy, 3, 1.2, 7 * LEVEL);
+    g_autoptr(Picture) alone = denoise(noisy, settings, "");
+    g_autoptr(Picture) cut_out = denoise_cut_out(noisy, settings);
+    g_assert_cmpfloat(picture_psnr_in(cut_out, clean, inside), >,
+                      picture_psnr_in(alone, clean, inside) - 1);
+}
+
+static void check_cut_out_texture_stays(const char *settings)
+{
+    g_autoptr(Picture) gravel = new_gravel();
+    g_autoptr(Picture) result = denoise_cut_out(gravel, settings);
+
+    g_assert_cmpfloat(picture_psnr(result, gravel), >, 34);
+}
+
 static const Promise promises[] = {
     {"evenness/islands", check_no_islands_of_noise, "adaptive bm3d nlm"},
     {"evenness/presets", check_presets_leave_no_islands, "adaptive"},
     {"evenness/clean-texture", check_clean_texture_stays, "adaptive bm3d dncnn nlm"},
     {"evenness/gray-grain", check_grain_without_color_goes, "adaptive bm3d nlm"},
+    {"evenness/toned", check_toned_picture, "adaptive bm3d"},
+    {"evenness/cut-out", check_cut_out_subject, "adaptive bm3d"},
+    {"evenness/cut-out-texture", check_cut_out_texture_stays, "adaptive"},
     {"evenness/no-even-area", check_missing_even_area_is_told, "bm3d"},
     {"evenness/marked-texture", check_marked_texture_goes, "adaptive bm3d"},
     {"evenness/quiet-color", check_quiet_color_gets_no_worse, "adaptive bm3d dncnn nlm"},

@@ -49,6 +49,14 @@ static void check_profile_of_another_model(gconstpointer device)
 
     g_string_assign(text, saved);
     g_assert_cmpuint(g_string_replace(text, sg_adaptive_model.id, "older", 0), ==, 1);
+    g_assert_true(sg_profile_from_text(&trial->profile, text->str, NULL));
+    /* Its levels hold, also against a fit that took texture for noise. */
+    for (int i = 0; i < SG_CODE_SIZE; i++)
+        trial->profile.network.code[i] = 9;
+    for (int i = 0; i < trial->profile.levels.count; i++)
+        trial->profile.levels.deviation[0][i] *= 4;
+    g_assert_cmpfloat(picture_psnr(trial_run(trial), clean), >, own_psnr - 0.5);
+
     g_assert_cmpuint(g_string_replace(text, "code=", "code=9;9;", 0), ==, 1);
     g_assert_true(sg_profile_from_text(&trial->profile, text->str, NULL));
     g_assert_cmpstr(trial->profile.network.model_id, ==, "");

@@ -1,0 +1,135 @@
+#include "engine/methods/network/subject.h"
+
+#include "base/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MIN_VOTERS 32    /* of a subject. Fewer are too easily a patch of texture */
+#define MIN_SUBJECT 0.02 /* of the voters */
+#define MIN_GROUND 0.15  /* likewise */
+#define GROUND_DEPTH 3   /* how many times quieter than the loudest votes the ground's are */
+#define SUBJECT_WEIGHT 3 /* at the border, since noise that stays shows more */
+
+/* Noise gives votes of about one size, and texture gives all sizes. So few of a subject's votes lie
+ * just above the ground's, and more may where they have colour. Fitted on the clean training
+ * photos, so that none loses its texture: from 0.1 on, sand does. */
+#define NEAR_GROUND 1.5F
+#define MAX_NEAR 0.02 /* of the subject's votes */
+#define MAX_NEAR_BY_COLOR 0.25
+
+typedef struct {
+    SgVoter *voters;
+    SgVote *votes;
+    int *places;   /* of its voters among all */
+    float *sorted; /* room for all */
+    SgNetworkNoise noise;
+    SgGains gains;
+} Subject;
+
+static int compare_floats(gconstpointer a, gconstpointer b)
+{
+    const float first = *(const float *)a, second = *(const float *)b;
+    return (first > second) - (first < second);
+}
+
+static float length_of(const SgVote *vote)
+{
+    return hypotf(vote->deviation[0], vote->deviation[1]);
+}
+
+static gboolean looks_like_noise(const SgPoll *all, const int *places, int count, float least)
+{
+    double luma = 0, chroma = 0;
+    int near_count = 0;
+
+    for (int n = 0; n < count; n++) {
+        const SgVote *vote = &all->votes[places[n]];
+
+        luma += vote->deviation[0];
+        chroma += vote->deviation[1];
+        near_count += length_of(vote) < NEAR_GROUND * least;
+    }
+    return near_count < count * (MAX_NEAR + MAX_NEAR_BY_COLOR * MIN(chroma / luma, 1));
+}
+
+/* After the first round. Returns the number of its voters, or 0. */
+static int find_subject(const SgPoll *all, const Subject *subject)
+{
+    int count = 0;
+
+    for (int n = 0; n < all->count; n++) {
+        if (all->voters[n].varies)
+            subject->sorted[count++] = length_of(&all->votes[n]);
+    }
+    if (count < 2 * MIN_VOTERS)
+        return 0;
+    qsort(subject->sorted, count, sizeof(float), compare_floats);
+
+    const float least =
+        subject->sorted[count - MAX(MIN_VOTERS, (int)(MIN_SUBJECT * count))] / GROUND_DEPTH;
+    if (subject->sorted[(int)(MIN_GROUND * count)] > least)
+        return 0;
+    count = 0;
+    for (int n = 0; n < all->count; n++) {
+        if (all->voters[n].varies && length_of(&all->votes[n]) > least) {
+            subject->voters[count] = all->voters[n];
+            subject->places[count++] = n;
+        }
+    }
+    return looks_like_noise(all, subject->places, count, least) ? count : 0;
+}
+
+static void set_mean_weight(const SgPoll *poll, float mean)
+{
+    double sum = 0;
+
+    for (int n = 0; n < poll->count; n++)
+        sum += poll->votes[n].for_gain;
+    for (int n = 0; n < poll->count; n++)
+        poll->votes[n].for_gain *= (float)(mean / sum * poll->count);
+}
+
+/* The ground keeps its votes, which become gains on the subject's levels. */
+static void adopt(const SgPoll *all, const SgPoll *alone, const int *places)
+{
+    set_mean_weight(all, 1);
+    set_mean_weight(alone, SUBJECT_WEIGHT);
+    for (int n = 0; n < alone->count; n++)
+        all->votes[places[n]] = alone->votes[n];
+    *all->noise = *alone->noise;
+    sg_poll_fit_gains(all);
+    all->gains->has_subject = TRUE;
+}
+
+gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
+                       SgNetworkNoise *noise, SgGains *gains, GError **error)
+{
+    g_autofree SgVoter *room = sg_allocate(
+        count * (sizeof(SgVoter) + 2 * sizeof(SgVote) + sizeof(int) + sizeof(float)), error);
+    g_autofree Subject *subject = g_new0(Subject, 1);
+
+    if (!room)
+        return FALSE;
+    SgPoll all = {sample, voters, (SgVote *)(room + count), count, noise, .gains = gains};
+    subject->voters = room;
+    subject->votes = all.votes + count;
+    subject->places = (int *)(subject->votes + count);
+    subject->sorted = (float *)(subject->places + count);
+
+    sg_poll_hold(&all, 0);
+    SgPoll alone = {sample,
+                    subject->voters,
+                    subject->votes,
+                    find_subject(&all, subject),
+                    &subject->noise,
+                    &subject->gains,
+                    .has_chroma = all.has_chroma};
+    sg_poll_hold(&all, 1);
+    if (alone.count == 0)
+        return TRUE;
+    sg_poll_hold(&alone, 0);
+    sg_poll_hold(&alone, 1);
+    adopt(&all, &alone, subject->places);
+    return TRUE;
+}
