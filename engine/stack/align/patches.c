@@ -23,9 +23,10 @@
 
 typedef float Lanes __attribute__((vector_size(16), aligned(4), may_alias));
 
-static float total(Lanes lanes)
+/* By address: gcc 14 for Arm crashes on an unaligned vector as a parameter. */
+static float total(const Lanes *lanes)
 {
-    return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+    return ((*lanes)[0] + (*lanes)[1]) + ((*lanes)[2] + (*lanes)[3]);
 }
 
 static float dot(const float *a, const float *b)
@@ -34,7 +35,7 @@ static float dot(const float *a, const float *b)
 
     for (int i = 0; i < SG_PATCH_AREA; i += 4)
         sum += *(const Lanes *)&a[i] * *(const Lanes *)&b[i];
-    return total(sum);
+    return total(&sum);
 }
 
 static void take_mean(const float *from, float *to)
@@ -43,7 +44,7 @@ static void take_mean(const float *from, float *to)
 
     for (int i = 0; i < SG_PATCH_AREA; i += 4)
         sum += *(const Lanes *)&from[i];
-    const float mean = total(sum) / SG_PATCH_AREA;
+    const float mean = total(&sum) / SG_PATCH_AREA;
     for (int i = 0; i < SG_PATCH_AREA; i++)
         to[i] = from[i] - mean;
 }
