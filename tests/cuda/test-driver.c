@@ -254,7 +254,7 @@ static void test_memory_reserved_ahead(void)
     made_up->job.progress = stop_after_a_tile;
     g_assert_false(sg_denoise(device, &made_up->job, NULL, NULL));
     driver->log = NULL;
-    g_assert_true(g_ptr_array_find_with_equal_func(log, "sg_unpack", g_str_equal, NULL));
+    g_assert_true(g_ptr_array_find_with_equal_func(log, "sg_enter_from_pixels", g_str_equal, NULL));
     g_assert_false(g_ptr_array_find_with_equal_func(log, "cuMemAllocHost_v2", g_str_equal, NULL));
 }
 
