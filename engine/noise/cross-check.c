@@ -176,7 +176,7 @@ SgMeanLevels sg_find_mean_luma_levels(const SgProfile *profile)
 gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
 {
     /* Beside a subject, the floor would be that of the ground. */
-    if (!*profile->network.model_id || profile->gains.has_subject)
+    if (!*profile->network.model_id || profile->gains.ground_gain > 0)
         return FALSE;
 
     const SgMeanLevels means = sg_find_mean_luma_levels(profile);

@@ -85,10 +85,21 @@ float sg_gains_highest(const SgGains *gains)
     return highest;
 }
 
+static float rebase(float to_picture, float ratio)
+{
+    const float to_chosen = ratio * to_picture;
+    return sg_clamp(1, MIN(to_picture, to_chosen), MAX(to_picture, to_chosen));
+}
+
 void sg_gains_rebase(SgGains *gains, float ratio)
 {
     for (int i = 0; i < gains->columns * gains->rows; i++) {
-        const float to_picture = gains->values[i], to_chosen = ratio * to_picture;
-        gains->values[i] = sg_clamp(1, MIN(to_picture, to_chosen), MAX(to_picture, to_chosen));
+        const float gain = gains->values[i];
+
+        gains->values[i] = rebase(gain, ratio);
+        /* A subject has the gain 1, and yet it differs from the rest. */
+        if (gains->ground_gain > 0)
+            gains->values[i] = MAX(gains->values[i], MIN(gain / gains->ground_gain, ratio * gain));
     }
+    gains->ground_gain = rebase(gains->ground_gain, ratio);
 }

@@ -25,8 +25,9 @@ typedef struct {
     /* The share of the noise that all frames have alike, which merging leaves. It is a little below
      * 0 where they have none, since interpolation smooths. */
     float shared_variance;
-    SgResidual residual;  /* further gains, which only the stages' map holds */
-    gboolean has_subject; /* the levels are those of a noisy part, on a ground with other noise */
+    SgResidual residual; /* further gains, which only the stages' map holds */
+    /* Above 0 where the levels are those of a noisy subject, on a ground with other noise. */
+    float ground_gain;
 } SgGains;
 
 /* The finest grid that covers such a layer, with gains of 1. */

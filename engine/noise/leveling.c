@@ -53,7 +53,8 @@ static int cell_of(const SgGains *gains, const SgBlock *block)
 
 static void keep_sure_blocks(SgBlocks blocks[SG_SAMPLE_SCALES], const SgGains *gains)
 {
-    const float least = gains->has_subject ? MIN_SUBJECT_GAIN : find_loud_gain(gains) / MAX_DEPTH;
+    const gboolean has_subject = gains->ground_gain > 0;
+    const float least = has_subject ? MIN_SUBJECT_GAIN : find_loud_gain(gains) / MAX_DEPTH;
     bool sure[SG_MAX_GAIN_CELLS] = {0};
     int count = 0;
 
@@ -61,7 +62,7 @@ static void keep_sure_blocks(SgBlocks blocks[SG_SAMPLE_SCALES], const SgGains *g
         sure[i] = is_sure(gains, i % gains->columns, i / gains->columns, least);
     for (int i = 0; i < blocks[0].count; i++)
         count += sure[cell_of(gains, &blocks[0].items[i])];
-    if (count < MAX(gains->has_subject ? 0 : MIN_SHARE * blocks[0].count, SG_MIN_BLOCKS))
+    if (count < MAX(has_subject ? 0 : MIN_SHARE * blocks[0].count, SG_MIN_BLOCKS))
         return;
     for (SgBlocks *scale = blocks; scale < blocks + SG_SAMPLE_SCALES; scale++) {
         count = 0;

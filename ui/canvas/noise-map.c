@@ -144,11 +144,15 @@ void sg_pen_draw_noise_map(const SgPen *pen)
     if (!profile)
         return;
 
-    const SgGains *gains = &profile->gains;
-    if (gains->residual.variances) {
-        draw_frames_map(pen, &gains->residual, pane);
+    if (profile->gains.residual.variances) {
+        draw_frames_map(pen, &profile->gains.residual, pane);
         return;
     }
+    g_autofree SgGains *gains = g_memdup2(&profile->gains, sizeof(SgGains));
+    /* The levels may be a subject's, but what is usual lies between it and its ground. */
+    for (int i = 0; i < gains->columns * gains->rows && gains->ground_gain > 0; i++)
+        gains->values[i] /= sqrtf(gains->ground_gain);
+
     g_autofree char *summary = summarize(gains);
     tint_picture(pen, &(Map){gains->values, gains->columns, gains->rows, gains->cell_px, 0});
     draw_key(pen, pane, -FULL_TINT_STOPS, _("From half to twice the usual noise"));

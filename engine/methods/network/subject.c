@@ -91,15 +91,18 @@ static void set_mean_weight(const SgPoll *poll, float mean)
 }
 
 /* The ground keeps its votes, which become gains on the subject's levels. */
-static void adopt(const SgPoll *all, const SgPoll *alone, const int *places)
+static void adopt(const SgPoll *all, const SgPoll *alone, const Subject *subject)
 {
     set_mean_weight(all, 1);
     set_mean_weight(alone, SUBJECT_WEIGHT);
     for (int n = 0; n < alone->count; n++)
-        all->votes[places[n]] = alone->votes[n];
+        all->votes[subject->places[n]] = alone->votes[n];
     *all->noise = *alone->noise;
     sg_poll_fit_gains(all);
-    all->gains->has_subject = TRUE;
+    for (int n = 0; n < all->count; n++)
+        subject->sorted[n] = all->votes[n].gain;
+    qsort(subject->sorted, all->count, sizeof(float), compare_floats);
+    all->gains->ground_gain = subject->sorted[(int)(MIN_GROUND * all->count)];
 }
 
 gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
@@ -130,6 +133,6 @@ gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
         return TRUE;
     sg_poll_hold(&alone, 0);
     sg_poll_hold(&alone, 1);
-    adopt(&all, &alone, subject->places);
+    adopt(&all, &alone, subject);
     return TRUE;
 }

@@ -40,6 +40,24 @@ static void test_marked_level_holds(void)
     g_assert_cmpfloat_with_epsilon(gains.values[2], 1.1, 1e-6);
 }
 
+/* Someone marked the ground, or saved this picture's own profile. */
+static void test_subject_stays_louder(void)
+{
+    const float measured[] = {0.2F, 0.5F, 1};
+    SgGains marked, own;
+
+    sg_gains_init(&marked, 48, 16);
+    memcpy(marked.values, measured, sizeof measured);
+    marked.ground_gain = measured[0];
+    own = marked;
+    sg_gains_rebase(&marked, 5);
+    sg_gains_rebase(&own, 1);
+    for (int i = 0; i < 3; i++) {
+        g_assert_cmpfloat_with_epsilon(marked.values[i], 5 * measured[i], 1e-5);
+        g_assert_cmpfloat(own.values[i], ==, measured[i]);
+    }
+}
+
 static double rising(int x, G_GNUC_UNUSED int y)
 {
     return (4 + 12.0 * x / WIDTH) * LEVEL;
@@ -89,7 +107,9 @@ void add_gain_checks(const char *device)
 {
     g_autofree char *grid = g_strdup_printf("/%s/gains/grid", device);
     g_autofree char *marked = g_strdup_printf("/%s/gains/marked-level", device);
+    g_autofree char *subject = g_strdup_printf("/%s/gains/subject", device);
 
+    g_test_add_func(subject, test_subject_stays_louder);
     g_test_add_func(grid, test_grid);
     g_test_add_func(marked, test_marked_level_holds);
     add_for_each_method("gains/series", device, check_series);
