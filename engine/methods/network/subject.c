@@ -1,9 +1,9 @@
 #include "engine/methods/network/subject.h"
 
 #include "base/allocate.h"
+#include "base/quantile.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define MIN_VOTERS 32    /* of a subject. Fewer are too easily a patch of texture */
 #define MIN_SUBJECT 0.02 /* of the voters */
@@ -21,16 +21,16 @@
 typedef struct {
     SgVoter *voters;
     SgVote *votes;
-    int *places;   /* of its voters among all */
-    float *sorted; /* room for all */
+    int *places;    /* of its voters among all */
+    float *numbers; /* room for all */
     SgNetworkNoise noise;
     SgGains gains;
 } Subject;
 
-static int compare_floats(gconstpointer a, gconstpointer b)
+/* The value that `rank` others lie below. `count` is above 1. */
+static float find_ranked(float *values, int count, int rank)
 {
-    const float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
+    return sg_quantile(values, count, (float)rank / (float)(count - 1));
 }
 
 static float length_of(const SgVote *vote)
@@ -60,15 +60,14 @@ static int find_subject(const SgPoll *all, const Subject *subject)
 
     for (int n = 0; n < all->count; n++) {
         if (all->voters[n].varies)
-            subject->sorted[count++] = length_of(&all->votes[n]);
+            subject->numbers[count++] = length_of(&all->votes[n]);
     }
     if (count < 2 * MIN_VOTERS)
         return 0;
-    qsort(subject->sorted, count, sizeof(float), compare_floats);
 
-    const float least =
-        subject->sorted[count - MAX(MIN_VOTERS, (int)(MIN_SUBJECT * count))] / GROUND_DEPTH;
-    if (subject->sorted[(int)(MIN_GROUND * count)] > least)
+    const int loud_rank = count - MAX(MIN_VOTERS, (int)(MIN_SUBJECT * count));
+    const float least = find_ranked(subject->numbers, count, loud_rank) / GROUND_DEPTH;
+    if (find_ranked(subject->numbers, count, (int)(MIN_GROUND * count)) > least)
         return 0;
     count = 0;
     for (int n = 0; n < all->count; n++) {
@@ -100,9 +99,9 @@ static void adopt(const SgPoll *all, const SgPoll *alone, const Subject *subject
     *all->noise = *alone->noise;
     sg_poll_fit_gains(all);
     for (int n = 0; n < all->count; n++)
-        subject->sorted[n] = all->votes[n].gain;
-    qsort(subject->sorted, all->count, sizeof(float), compare_floats);
-    all->gains->ground_gain = subject->sorted[(int)(MIN_GROUND * all->count)];
+        subject->numbers[n] = all->votes[n].gain;
+    all->gains->ground_gain =
+        find_ranked(subject->numbers, all->count, (int)(MIN_GROUND * all->count));
 }
 
 gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
@@ -118,7 +117,7 @@ gboolean sg_pool_votes(const SgVoter *voters, int count, const SgSample *sample,
     subject->voters = room;
     subject->votes = all.votes + count;
     subject->places = (int *)(subject->votes + count);
-    subject->sorted = (float *)(subject->places + count);
+    subject->numbers = (float *)(subject->places + count);
 
     sg_poll_hold(&all, 0);
     SgPoll alone = {sample,

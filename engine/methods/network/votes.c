@@ -195,8 +195,3 @@ void sg_poll_hold(SgPoll *poll, int round)
     fit_levels(poll);
     sg_poll_fit_gains(poll);
 }
-
-float sg_poll_level(const SgPoll *poll, int voter)
-{
-    return level_at(poll, voter) * poll->votes[voter].gain;
-}

@@ -41,6 +41,3 @@ void sg_poll_hold(SgPoll *poll, int round);
 
 /* Makes the gains again, from the votes and the levels as they stand. */
 void sg_poll_fit_gains(const SgPoll *poll);
-
-/* The noise that the result gives to a voter's patch, as the length of its luma and chroma. */
-float sg_poll_level(const SgPoll *poll, int voter);
