@@ -82,7 +82,7 @@ static void fill_penalties(const SgScale *scale, float *penalties)
     }
 }
 
-static gsize table_bytes(G_GNUC_UNUSED const SgScale *scale)
+static gsize prepare(G_GNUC_UNUSED SgScale *scale)
 {
     return sizeof(Tables);
 }
@@ -282,7 +282,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 const SgMethod sg_bm3d_method = {
     .cpu_nanoseconds = {115, 380, 1000},
     .uses_patches = TRUE,
-    .table_bytes = table_bytes,
+    .prepare = prepare,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
     .record = record,

@@ -1,6 +1,7 @@
 /* A method is a sequence of stages that denoises one scale of the pyramid. */
 #pragma once
 
+#include "engine/methods/network/graph.h"
 #include "engine/noise/profile.h"
 #include "engine/settings/settings.h"
 #include "stages/program.h"
@@ -28,6 +29,8 @@ typedef struct {
     float highest_gain;
     SgStrength strength; /* also on those levels. Tables must not depend on it */
     SgOffset tables;     /* where the method's tables lie on the device */
+    SgNetwork network;   /* of a method that has one, with its noise code */
+    float code[SG_CODE_SIZE];
 } SgScale;
 
 typedef struct {
@@ -35,7 +38,8 @@ typedef struct {
     float cpu_nanoseconds[3];
     /* Patches need a pyramid for coarse noise, and caution. Networks have learnt both. */
     gboolean uses_patches;
-    gsize (*table_bytes)(const SgScale *scale);
+    /* Works out what all tiles share. Returns the size of the tables in bytes. */
+    gsize (*prepare)(SgScale *scale);
     void (*fill_tables)(const SgScale *scale, void *tables);
     /* What the method reads for `output`. It may stick out of the layer, and must not depend on
      * the noise. */

@@ -77,7 +77,7 @@ static float mean_level(const SgLevels *levels, int channel)
     return sum / (float)levels->count;
 }
 
-static gsize table_bytes(const SgScale *scale)
+static gsize prepare(SgScale *scale)
 {
     return count_passes(scale) * sizeof(Tables);
 }
@@ -225,7 +225,7 @@ static void record(SgProgram *program, const SgScale *scale, const void *tables,
 const SgMethod sg_nlm_method = {
     .cpu_nanoseconds = {170, 300, 750},
     .uses_patches = TRUE,
-    .table_bytes = table_bytes,
+    .prepare = prepare,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
     .record = record,

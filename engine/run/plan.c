@@ -246,7 +246,7 @@ SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **er
         scale->gains = sg_gains_map(gains, 0, scale->index);
         scale->highest_gain = sg_gains_highest(gains);
         scale->tables = task->table_bytes;
-        task->table_bytes += sg_memory_align(method->table_bytes(scale));
+        task->table_bytes += sg_memory_align(method->prepare(scale));
     }
     task->tables = sg_allocate(task->table_bytes, error);
     if (!task->tables)

@@ -120,33 +120,21 @@ static void find_code(const SgModel *model, const SgScale *scale, float *code)
     code_from_spectrum(model, &profile, scale->index, code);
 }
 
-/* Also gives the noise code. Linear light is not rounded, since it is stretched afterwards, and
- * often binned or measured. */
-static void init_network(SgNetwork *network, const SgScale *scale, float *code)
+/* Linear light is not rounded, since it is stretched afterwards, and often binned or measured. */
+static gsize prepare(SgScale *scale)
 {
     const SgModel *model = model_of(scale);
 
-    find_code(model, scale, code);
-    sg_network_init(network, model, prefix_of(scale, model == &sg_adaptive_model && is_white(code)),
+    find_code(model, scale, scale->code);
+    sg_network_init(&scale->network, model,
+                    prefix_of(scale, model == &sg_adaptive_model && is_white(scale->code)),
                     scale->network_format, !scale->profile->is_linear);
-}
-
-static gsize table_bytes(const SgScale *scale)
-{
-    float code[SG_CODE_SIZE];
-    SgNetwork network;
-
-    init_network(&network, scale, code);
-    return network.table_bytes;
+    return scale->network.table_bytes;
 }
 
 static void fill_tables(const SgScale *scale, void *tables)
 {
-    float code[SG_CODE_SIZE];
-    SgNetwork network;
-
-    init_network(&network, scale, code);
-    sg_network_fill_tables(&network, code, tables);
+    sg_network_fill_tables(&scale->network, scale->code, tables);
 }
 
 static SgRect input_rect(const SgScale *scale, SgRect output)
@@ -196,10 +184,8 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
     SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale), .gains = scale->gains};
     const float loudest = find_loudest(&enter.levels);
     SgTensor tensors[SG_MAX_NODES];
-    float code[SG_CODE_SIZE];
-    SgNetwork network;
+    SgNetwork network = scale->network;
 
-    init_network(&network, scale, code);
     network.fineness = sg_clamp(loudest / LOUD_NOISE, 1, MAX_FINENESS);
     enter.scale = find_value_scale(loudest * scale->highest_gain);
     sg_network_record(&network, program, scale->tables, scale->layer, output.rect, &enter, tensors);
@@ -215,7 +201,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
 
 const SgMethod sg_adaptive_method = {
     .cpu_nanoseconds = {250, 450, 1900},
-    .table_bytes = table_bytes,
+    .prepare = prepare,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
     .record = record,
@@ -223,7 +209,7 @@ const SgMethod sg_adaptive_method = {
 
 const SgMethod sg_dncnn_method = {
     .cpu_nanoseconds = {4500, 4500, 4500},
-    .table_bytes = table_bytes,
+    .prepare = prepare,
     .fill_tables = fill_tables,
     .input_rect = input_rect,
     .record = record,
