@@ -1,6 +1,6 @@
 #include "engine/noise/cross-check.h"
 
-#include "engine/noise/screen.h"
+#include "engine/noise/pattern.h"
 #include "engine/noise/spectrum.h"
 #include "stages/tensor-math.h"
 
@@ -15,8 +15,14 @@
  * would let a network that takes a screen for noise mislead it. */
 #define MAX_LIFT 1.15F
 
-/* Taking camera noise to be white, as on a screen, lowers the fit by up to about this much. */
-#define FAR_BELOW 2.5F
+/* On a screen the fit takes the noise to be white. Where the network finds this much more, it is
+ * either right about coarse noise, or counts the screen. The pattern's floor tells which: on
+ * simulated prints and weaves, a sound estimate lies between these shares of it. */
+#define FAR_ABOVE_FIT 1.3F
+#define MIN_OF_FLOOR 0.6F
+#define MAX_OF_FLOOR 1.5F
+
+#define MAX_TOTAL_OF_NOISE 1.4F /* relative to the floor, which noise alone about equals */
 
 /* In the quietest third of a picture's squares, Gaussian noise has a kurtosis of about 2.9 and
  * deviations within a ratio of 1.2. The clean textures of cbsd68 start at 3.3 and 1.4. */
@@ -173,18 +179,32 @@ SgMeanLevels sg_find_mean_luma_levels(const SgProfile *profile)
     return (SgMeanLevels){sums.fitted / (float)levels->count, sums.learned / (float)levels->count};
 }
 
-gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample)
+static gboolean has_pattern(const SgSample *sample)
+{
+    const SgPattern pattern = sg_measure_pattern(sample);
+    return pattern.total > MAX_TOTAL_OF_NOISE * pattern.floor;
+}
+
+SgVerdict sg_cross_check(const SgProfile *profile, const SgSample *sample)
 {
     /* Beside a subject, the floor would be that of the ground. */
     if (!*profile->network.model_id || profile->gains.ground_gain > 0)
-        return FALSE;
+        return SG_VERDICT_SOUND;
 
     const SgMeanLevels means = sg_find_mean_luma_levels(profile);
-    if (means.fitted > LUMA_HEADROOM * means.learned)
-        return has_gaussian_floor(sample);
-    /* Coarse noise on a pattern lowers the fit too, so the pattern must rule the noise out. */
-    return means.learned > FAR_BELOW * means.fitted && sample->is_screened &&
-           means.learned > SG_GREY_LUMA * sg_most_noise_under_screen(sample);
+    if (means.fitted > LUMA_HEADROOM * means.learned) {
+        /* A weave is as even as noise, and unless it was found as a screen, the fit counts it. */
+        return has_gaussian_floor(sample) && (sample->is_screened || !has_pattern(sample))
+                   ? SG_VERDICT_NETWORK_MISLED
+                   : SG_VERDICT_SOUND;
+    }
+    if (!sample->is_screened || means.learned <= FAR_ABOVE_FIT * means.fitted)
+        return SG_VERDICT_SOUND;
+
+    const float share = means.learned / sg_measure_pattern(sample).floor;
+    if (share > MAX_OF_FLOOR)
+        return SG_VERDICT_NETWORK_MISLED;
+    return share > MIN_OF_FLOOR ? SG_VERDICT_FIT_TOO_FINE : SG_VERDICT_SOUND;
 }
 
 gboolean sg_lacks_even_area(const SgProfile *profile, const SgSample *sample)

@@ -18,8 +18,14 @@ typedef struct {
 /* The profile must have a network's estimate. */
 SgMeanLevels sg_find_mean_luma_levels(const SgProfile *profile);
 
-/* Whether the sample shows that the network has taken a screen for noise, or noise for texture. */
-gboolean sg_is_network_misled(const SgProfile *profile, const SgSample *sample);
+typedef enum {
+    SG_VERDICT_SOUND,
+    SG_VERDICT_NETWORK_MISLED, /* it has taken a screen for noise, or noise for texture */
+    SG_VERDICT_FIT_TOO_FINE,   /* looking past a screen, it has missed a camera's coarse noise */
+} SgVerdict;
+
+/* Where the fit and the network disagree, lets the sample decide. */
+SgVerdict sg_cross_check(const SgProfile *profile, const SgSample *sample);
 
 /* Whether the quietest blocks, which `profile` was fitted to, hold texture or a pattern. */
 gboolean sg_lacks_even_area(const SgProfile *profile, const SgSample *sample);

@@ -231,7 +231,7 @@ static void look_past_screen(SgBlocks blocks[SG_SAMPLE_SCALES])
 }
 
 gboolean sg_estimate_profile(SgProfile *profile, const SgSample *sample, const SgGains *gains,
-                             GError **error)
+                             gboolean looks_past_screen, GError **error)
 {
     SgBlocks blocks[SG_SAMPLE_SCALES];
     g_autofree void *storage = sg_sample_blocks(sample, blocks, error);
@@ -239,7 +239,7 @@ gboolean sg_estimate_profile(SgProfile *profile, const SgSample *sample, const S
     if (!storage)
         return FALSE;
     sg_level_blocks(blocks, gains);
-    if (sample->is_screened)
+    if (looks_past_screen)
         look_past_screen(blocks);
     sg_profile_init_white(profile, sample->format, 0);
     if (blocks[0].count >= SG_MIN_BLOCKS) {

@@ -28,6 +28,7 @@ typedef struct {
     SgResidual residual; /* further gains, which only the stages' map holds */
     /* Above 0 where the levels are those of a noisy subject, on a ground with other noise. */
     float ground_gain;
+    float faint_gain; /* below which the noise is too faint to matter */
 } SgGains;
 
 /* The finest grid that covers such a layer, with gains of 1. */

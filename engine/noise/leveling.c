@@ -1,37 +1,33 @@
 #include "engine/noise/leveling.h"
 
+#include "base/quantile.h"
 #include "engine/noise/flat.h"
 
 #include <stdbool.h>
-#include <stdlib.h>
 
 /* A gain is blurred over about this many cells, so beside a step it is wrong on both sides. */
 #define BLUR_CELLS 2
 #define MAX_SLOPE 1.4F /* the gain's ratio over that distance; a vignette's is lower */
 
-/* Far below the loud parts of a picture, what is left is rounding and not the same noise. */
+/* Far below the loud parts of a picture, a faint noise is rounding and not the same noise. */
 #define MAX_DEPTH 4
-#define LOUD_QUANTILE 0.95 /* not the largest gain, which one cell can set */
+#define LOUD_QUANTILE 0.95F /* not the largest gain, which one cell can set */
 #define MIN_SUBJECT_GAIN 0.75F
+
+/* Far above the noise of most of a picture, it is likely another noise too. */
+#define MAX_HEIGHT 2.5F
 
 #define MIN_SHARE 0.03 /* of the blocks must remain, or a few would speak for all. Not fitted */
 
-static int compare_floats(gconstpointer a, gconstpointer b)
-{
-    float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
-static float find_loud_gain(const SgGains *gains)
+static float find_quantile(const SgGains *gains, float share)
 {
     const int count = gains->columns * gains->rows;
-    g_autofree float *sorted = g_memdup2(gains->values, count * sizeof(float));
+    g_autofree float *values = g_memdup2(gains->values, count * sizeof(float));
 
-    qsort(sorted, count, sizeof *sorted, compare_floats);
-    return sorted[(int)(LOUD_QUANTILE * (count - 1))];
+    return sg_quantile(values, count, share);
 }
 
-static gboolean is_sure(const SgGains *gains, int column, int row, float least)
+static gboolean is_sure(const SgGains *gains, int column, int row, float least, float most)
 {
     const SgRect around = sg_rect_intersect(sg_rect_grow((SgRect){column, row, 1, 1}, BLUR_CELLS),
                                             (SgRect){0, 0, gains->columns, gains->rows});
@@ -43,7 +39,7 @@ static gboolean is_sure(const SgGains *gains, int column, int row, float least)
                 return FALSE;
         }
     }
-    return gain >= least;
+    return gain >= least && gain <= most;
 }
 
 static int cell_of(const SgGains *gains, const SgBlock *block)
@@ -54,12 +50,17 @@ static int cell_of(const SgGains *gains, const SgBlock *block)
 static void keep_sure_blocks(SgBlocks blocks[SG_SAMPLE_SCALES], const SgGains *gains)
 {
     const gboolean has_subject = gains->ground_gain > 0;
-    const float least = has_subject ? MIN_SUBJECT_GAIN : find_loud_gain(gains) / MAX_DEPTH;
+    const float least =
+        has_subject ? MIN_SUBJECT_GAIN
+                    : MIN(find_quantile(gains, LOUD_QUANTILE) / MAX_DEPTH, gains->faint_gain);
+    const float median = find_quantile(gains, 0.5F);
+    const float most =
+        !has_subject && median > gains->faint_gain ? MAX_HEIGHT * median : SG_MAX_GAIN;
     bool sure[SG_MAX_GAIN_CELLS] = {0};
     int count = 0;
 
     for (int i = 0; i < gains->columns * gains->rows; i++)
-        sure[i] = is_sure(gains, i % gains->columns, i / gains->columns, least);
+        sure[i] = is_sure(gains, i % gains->columns, i / gains->columns, least, most);
     for (int i = 0; i < blocks[0].count; i++)
         count += sure[cell_of(gains, &blocks[0].items[i])];
     if (count < MAX(has_subject ? 0 : MIN_SHARE * blocks[0].count, SG_MIN_BLOCKS))

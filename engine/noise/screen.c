@@ -7,7 +7,6 @@
 #define SIDE 64      /* of the part of a window that is looked at */
 #define MAX_SHIFT 16 /* the longest period that is sure to be found */
 #define COLUMNS (SIDE - 2 * MAX_SHIFT)
-#define MIN_NOISE_SHIFT 6 /* beyond the size of most noise */
 #define ROW_STEP 3
 #define MAX_WINDOWS 16
 
@@ -82,35 +81,4 @@ gboolean sg_find_screen(const SgSample *sample)
         others += !has_screen;
     }
     return periodic > others;
-}
-
-static float least_difference(Plane plane)
-{
-    float least = G_MAXFLOAT;
-
-    for (int dy = 0; dy <= MAX_SHIFT; dy++) {
-        for (int dx = -MAX_SHIFT; dx <= MAX_SHIFT; dx++) {
-            if (MAX(ABS(dx), dy) >= MIN_NOISE_SHIFT)
-                least = fminf(least, difference_at(plane, dx, dy));
-        }
-    }
-    return least;
-}
-
-float sg_most_noise_under_screen(const SgSample *sample)
-{
-    const int count = MIN(sample->count, MAX_WINDOWS);
-    const int compared = COLUMNS * sg_divide_up(SIDE - MAX_SHIFT, ROW_STEP);
-    g_autofree Plane *planes = g_new(Plane, SG_MAX_COLORS);
-    float sum = 0, total = 0;
-
-    for (int i = 0; i < count; i++) {
-        if (!load_planes(&sample->windows[i * sample->count / count], sample->format, planes))
-            continue;
-        for (int c = 0; c < sample->format.colors; c++) {
-            sum += sqrtf(least_difference(planes[c]) / (float)(2 * compared));
-            total++;
-        }
-    }
-    return total > 0 ? sum / total : G_MAXFLOAT;
 }

@@ -5,6 +5,3 @@
 #include "engine/noise/sample.h"
 
 gboolean sg_find_screen(const SgSample *sample);
-
-/* The most noise that a colour can hold: where the pattern comes back, only noise differs. */
-float sg_most_noise_under_screen(const SgSample *sample);

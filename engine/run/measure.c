@@ -21,6 +21,26 @@ static gboolean is_in_range(const SgProfile *profile)
     return sg_profile_from_text(&copy, text, NULL);
 }
 
+/* Where the fit and the network disagree so much that one of them has measured the wrong thing. */
+static gboolean refit(SgProfile *profile, const SgSample *sample, GError **error)
+{
+    const SgNetworkNoise network = profile->network;
+    const SgGains gains = profile->gains;
+    const SgVerdict verdict = sg_cross_check(profile, sample);
+
+    if (verdict == SG_VERDICT_SOUND)
+        return TRUE;
+    /* Nothing that a misled network found holds, so the fit is made without its gains. */
+    if (verdict == SG_VERDICT_NETWORK_MISLED)
+        return sg_estimate_profile(profile, sample, &(SgGains){0}, sample->is_screened, error);
+    /* This fit counts the pattern as noise, until it is cut down to the network's levels. */
+    if (!sg_estimate_profile(profile, sample, &gains, FALSE, error))
+        return FALSE;
+    profile->network = network;
+    profile->gains = gains;
+    return TRUE;
+}
+
 static gpointer estimate(gpointer data)
 {
     Measuring *measuring = data;
@@ -30,15 +50,13 @@ static gpointer estimate(gpointer data)
     SgGains gains;
 
     if (!sg_estimate_network_noise(&network, &gains, sample, &measuring->error) ||
-        !sg_estimate_profile(profile, sample, &gains, &measuring->error))
+        !sg_estimate_profile(profile, sample, &gains, sample->is_screened, &measuring->error))
         return NULL;
     /* In a drawing, the network finds a little noise along the edges. */
     if (profile->typical_deviation[0] + profile->typical_deviation[1] > 0) {
         profile->network = network;
         profile->gains = gains;
-        /* Nothing that a misled network found holds, so the fit is made without its gains. */
-        if (sg_is_network_misled(profile, sample) &&
-            !sg_estimate_profile(profile, sample, &(SgGains){0}, &measuring->error))
+        if (!refit(profile, sample, &measuring->error))
             return NULL;
         sg_measure_color_shares(profile, sample);
         if (measuring->is_even) {

@@ -5,6 +5,7 @@
 
 void add_estimate_checks(const char *device);
 void add_gain_checks(const char *device);
+void add_pattern_checks(const char *device);
 void add_geometry_checks(const char *device);
 void add_value_checks(const char *device);
 void add_tone_checks(const char *device);

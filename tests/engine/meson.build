@@ -11,6 +11,7 @@ checks = static_library(
   'methods/value-checks.c',
   'noise/estimate-checks.c',
   'noise/gain-checks.c',
+  'noise/pattern-checks.c',
   'run/card-checks.c',
   'run/geometry-checks.c',
   'stack/merge-checks.c',

@@ -155,6 +155,7 @@ int main(int argc, char **argv)
     add_finish_checks("cpu");
     add_kind_checks("cpu");
     add_evenness_checks("cpu");
+    add_pattern_checks("cpu");
     add_property_checks("cpu");
     add_network_checks("cpu");
     add_stack_checks("cpu");

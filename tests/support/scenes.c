@@ -98,6 +98,16 @@ Picture *picture_new_enlarged(const Picture *picture, int across, int down, gboo
     return resample_and_turn(turned, down, is_smooth ? cubic : box, 1);
 }
 
+void picture_add_blurred_noise(Picture *picture, int colors, double radius_px, double deviation)
+{
+    g_autoptr(Picture) white = picture_new(picture->width, picture->height, colors, FALSE);
+
+    picture_add_noise(white, picture_bounds(white), 1, colors);
+    g_autoptr(Picture) noise = picture_new_blurred(white, radius_px);
+    picture_add(picture, noise,
+                deviation / picture_moments(noise, picture_bounds(noise), 0).deviation);
+}
+
 double picture_error(const Picture *a, const Picture *b, SgRect rect, int channel)
 {
     double sum = 0;

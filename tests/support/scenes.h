@@ -18,6 +18,9 @@ void picture_add(Picture *picture, const Picture *other, double factor);
 /* Gaussian, with mirrored edges. */
 Picture *picture_new_blurred(const Picture *picture, double radius_px);
 
+/* As coarse as a camera's. With one colour it is the same in all of the picture's. */
+void picture_add_blurred_noise(Picture *picture, int colors, double radius_px, double deviation);
+
 /* By Catmull-Rom's cubic, or by repeating pixels. */
 Picture *picture_new_enlarged(const Picture *picture, int across, int down, gboolean is_smooth);
 

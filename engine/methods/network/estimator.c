@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "engine/methods/network/graph.h"
 #include "engine/methods/network/subject.h"
+#include "engine/noise/tint.h"
 #include "fallback/cpu-stages.h"
 #include "stages/tensor-math.h"
 
@@ -15,6 +16,7 @@
 /* One thread's share of the sample. */
 typedef struct {
     const SgSample *sample;
+    float tint; /* see tint.h */
     int first_probe, end_probe;
     SgNetwork network;
     const SgDense *first, *second;
@@ -37,6 +39,10 @@ static SgProgram *record_probe(Estimator *estimator, SgRect rect)
     estimator->pixels = (SgPixels){pixels, rect, format};
     sg_program_add(program,
                    (SgCommand){SG_STAGE_UNPACK, rect, .unpack = {estimator->pixels, enter.noisy}});
+    if (estimator->tint > 0)
+        sg_program_add(program,
+                       (SgCommand){SG_STAGE_CLEAR, rect,
+                                   .clear = {sg_planes_take(enter.noisy, 1, SG_MAX_COLORS)}});
     sg_network_record(&estimator->network, program, 0, rect, rect, &enter, estimator->tensors);
     return program;
 }
@@ -58,7 +64,8 @@ static gboolean describe_pixels(const Estimator *estimator, int left, int top, S
         first = i == 0 ? value[0] : first;
         voter->varies |= value[0] != first;
         luma += value[0];
-        *chroma += (fabsf(value[1]) + fabsf(value[2])) / (PATCH * PATCH);
+        if (estimator->tint == 0)
+            *chroma += (fabsf(value[1]) + fabsf(value[2])) / (PATCH * PATCH);
     }
     voter->brightness = sg_brightness(luma / (PATCH * PATCH), format.colors);
     voter->has_chroma = *chroma > 0;
@@ -164,7 +171,9 @@ gboolean sg_estimate_network_noise(SgNetworkNoise *noise, SgGains *gains, const 
     g_autofree SgDense *first = sg_dense_new(&sg_adaptive_model, "estimator.first", TRUE);
     g_autofree SgDense *second = sg_dense_new(&sg_adaptive_model, "estimator.second", FALSE);
     g_autofree Estimator *shares = g_new(Estimator, count);
-    Estimator model = {.sample = sample, .first = first, .second = second};
+    /* It takes noise of one colour for texture, but not once that colour is taken away. */
+    Estimator model = {
+        .sample = sample, .tint = sg_find_tint(sample), .first = first, .second = second};
     GThread *threads[MAX_THREADS];
 
     g_assert(first->inputs <= MAX_FEATURES && first->outputs <= MAX_FEATURES);
@@ -201,5 +210,9 @@ gboolean sg_estimate_network_noise(SgNetworkNoise *noise, SgGains *gains, const 
     }
     *noise = (SgNetworkNoise){0};
     *gains = (SgGains){0};
-    return voter_count == 0 || sg_pool_votes(voters, voter_count, sample, noise, gains, error);
+    if (voter_count > 0 && !sg_pool_votes(voters, voter_count, sample, noise, gains, error))
+        return FALSE;
+    for (int i = 0; i < noise->levels.count && model.tint > 0; i++)
+        noise->levels.deviation[1][i] = model.tint * noise->levels.deviation[0][i];
+    return TRUE;
 }

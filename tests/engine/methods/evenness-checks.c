@@ -1,5 +1,6 @@
 /* No part of a result, and no channel, may be left noisy or made worse. */
 #include "engine/engine.h"
+#include "stages/plane-math.h"
 #include "tests/engine/checks.h"
 #include "tests/support/scenes.h"
 #include "tests/support/trial.h"
@@ -10,24 +11,14 @@
 #define HEIGHT 160
 #define PART 64
 
-static void add_blurred_noise(Picture *picture, int colors, double radius_px, double deviation)
-{
-    g_autoptr(Picture) white = picture_new(WIDTH, HEIGHT, colors, FALSE);
-
-    picture_add_noise(white, picture_bounds(white), 1, colors);
-    g_autoptr(Picture) noise = picture_new_blurred(white, radius_px);
-    picture_add(picture, noise,
-                deviation / picture_moments(noise, picture_bounds(noise), 0).deviation);
-}
-
 /* Grain and colour blotches, sharpened as by a camera. The top PART rows are an empty sky. */
 static Picture *new_grainy_landscape(void)
 {
     g_autoptr(Picture) photo = picture_new_photo(WIDTH, HEIGHT, 3);
 
     picture_fill(photo, (SgRect){0, 0, WIDTH, PART + 12}, 0.35F);
-    add_blurred_noise(photo, 1, 0.9, 7 * LEVEL);
-    add_blurred_noise(photo, 3, 2, 3 * LEVEL);
+    picture_add_blurred_noise(photo, 1, 0.9, 7 * LEVEL);
+    picture_add_blurred_noise(photo, 3, 2, 3 * LEVEL);
     g_autoptr(Picture) soft = picture_new_blurred(photo, 1.5);
     picture_add(soft, photo, -1);
     picture_add(photo, soft, -0.7);
@@ -176,19 +167,43 @@ static void check_grain_without_color_goes(const char *settings)
     }
 }
 
-/* Its noise has the picture's own colour, just as texture has. */
-static void check_toned_picture(const char *settings)
+/* From the green channel. */
+static Picture *new_toned(const Picture *picture, float red, float green, float blue)
 {
-    const float sepia[] = {1, 0.85F, 0.65F};
-    g_autoptr(Picture) noisy = new_grainy_landscape();
-    g_autoptr(Picture) toned = picture_new(WIDTH, HEIGHT, 3, FALSE);
+    const float tint[] = {red, green, blue};
+    Picture *toned = picture_new(WIDTH, HEIGHT, 3, FALSE);
 
     for (int i = 0; i < 3 * WIDTH * HEIGHT; i++)
         picture_at(toned, 0, 0)[i] =
-            sepia[i % 3] * picture_get(noisy, i / 3 % WIDTH, i / 3 / WIDTH, 1);
-    g_autoptr(Picture) stored = picture_convert(toned, SG_SAMPLE_U8);
+            tint[i % 3] * picture_get(picture, i / 3 % WIDTH, i / 3 / WIDTH, 1);
+    return toned;
+}
+
+/* Its noise has the picture's own colour, just as texture has. */
+static void check_toned_picture(const char *settings)
+{
+    g_autoptr(Picture) noisy = new_grainy_landscape();
+    g_autoptr(Picture) sepia = new_toned(noisy, 1, 0.85F, 0.65F);
+    g_autoptr(Picture) stored = picture_convert(sepia, SG_SAMPLE_U8);
     g_autoptr(Trial) trial = trial_new(stored, "%s", settings);
+
     assert_sky_is_calm(trial, stored);
+}
+
+static void check_toned_texture_is_measured_as_gray(const char *settings)
+{
+    g_autoptr(Picture) gravel = new_gravel();
+    g_autoptr(Picture) noisy = picture_convert(gravel, SG_SAMPLE_FLOAT);
+
+    picture_add_blurred_noise(noisy, 1, 0.9, 3 * LEVEL);
+    g_autoptr(Picture) sepia = new_toned(noisy, 1, 0.85F, 0.55F);
+    g_autoptr(Picture) gray = new_toned(noisy, 0.8F, 0.8F, 0.8F);
+    g_autoptr(Trial) toned = trial_new(sepia, "%s", settings);
+    g_autoptr(Trial) plain = trial_new(gray, "%s", settings);
+    assert_between(sg_level_at(&toned->profile.network.levels, 0, 0.4F) /
+                       sg_level_at(&plain->profile.network.levels, 0, 0.4F),
+                   0.999, 1.001);
+    g_assert_cmpfloat(sg_level_at(&toned->profile.network.levels, 1, 0.4F), >, 0);
 }
 
 static double backdrop(int x, int y)
@@ -215,8 +230,8 @@ static void check_cut_out_subject(const char *settings)
     g_autoptr(Picture) clean = picture_new_photo(WIDTH, HEIGHT, 3);
     g_autoptr(Picture) noisy = picture_crop(clean, picture_bounds(clean));
 
-    add_blurred_noise(noisy, 1, 0.7, 5 * LEVEL);
-    add_blurred_noise(noisy, 3, 1.2, 7 * LEVEL);
+    picture_add_blurred_noise(noisy, 1, 0.7, 5 * LEVEL);
+    picture_add_blurred_noise(noisy, 3, 1.2, 7 * LEVEL);
     g_autoptr(Picture) alone = denoise(noisy, settings, "");
     g_autoptr(Picture) cut_out = denoise_cut_out(noisy, settings);
     g_assert_cmpfloat(picture_psnr_in(cut_out, clean, inside), >,
@@ -231,14 +246,32 @@ static void check_cut_out_texture_stays(const char *settings)
     g_assert_cmpfloat(picture_psnr(result, gravel), >, 34);
 }
 
+/* The patch is no subject, since the rest has noise of its own. */
+static void check_loud_patch_spares_the_rest(const char *settings)
+{
+    const SgRect patch = {400, 272, 96, 96}, far = {0, 0, 256, 384};
+    g_autoptr(Picture) clean = picture_new_photo(512, 384, 3);
+    g_autoptr(Picture) noisy = picture_crop(clean, picture_bounds(clean));
+
+    picture_add_blurred_noise(noisy, 1, 0.7, 5 * LEVEL);
+    picture_add_blurred_noise(noisy, 3, 1.2, 3 * LEVEL);
+    g_autoptr(Picture) alone = denoise(noisy, settings, "");
+    picture_add_noise(noisy, patch, 70 * LEVEL, 1);
+    g_autoptr(Picture) beside = denoise(noisy, settings, "");
+    g_assert_cmpfloat(picture_psnr_in(beside, clean, far), >,
+                      picture_psnr_in(alone, clean, far) - 1);
+}
+
 static const Promise promises[] = {
     {"evenness/islands", check_no_islands_of_noise, "adaptive bm3d nlm"},
     {"evenness/presets", check_presets_leave_no_islands, "adaptive"},
     {"evenness/clean-texture", check_clean_texture_stays, "adaptive bm3d dncnn nlm"},
     {"evenness/gray-grain", check_grain_without_color_goes, "adaptive bm3d nlm"},
     {"evenness/toned", check_toned_picture, "adaptive bm3d"},
+    {"evenness/toned-texture", check_toned_texture_is_measured_as_gray, "adaptive"},
     {"evenness/cut-out", check_cut_out_subject, "adaptive bm3d"},
     {"evenness/cut-out-texture", check_cut_out_texture_stays, "adaptive"},
+    {"evenness/loud-patch", check_loud_patch_spares_the_rest, "adaptive bm3d"},
     {"evenness/no-even-area", check_missing_even_area_is_told, "bm3d"},
     {"evenness/marked-texture", check_marked_texture_goes, "adaptive bm3d"},
     {"evenness/quiet-color", check_quiet_color_gets_no_worse, "adaptive bm3d dncnn nlm"},

@@ -135,6 +135,7 @@ void add_card_checks(const char *device)
     add_finish_checks(device);
     add_kind_checks(device);
     add_evenness_checks(device);
+    add_pattern_checks(device);
     add_property_checks(device);
     add_network_checks(device);
     add_stack_checks(device);
