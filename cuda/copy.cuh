@@ -30,6 +30,14 @@ SG_INLINE void sg_copy_async(float *to, const float *from)
 #endif
 }
 
+/* Starts moving a multiple of 16 bytes into the L2 cache, on cards that can. */
+SG_INLINE void sg_prefetch(const void *from, int bytes)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+#endif
+}
+
 /* Waits for this thread's copies. */
 SG_INLINE void sg_wait_for_copies()
 {

@@ -176,12 +176,25 @@ SG_INLINE void go_up_row(uint8_t *memory, const SgConvolveArgs &args, const UpWe
     }
 }
 
+/* A warp alone has too few loads in flight to keep the memory busy. */
+SG_INLINE void prefetch_up_row(uint8_t *memory, const SgConvolveArgs &args, int block, int x, int y,
+                               int cells)
+{
+    const int lane = threadIdx.x, bytes = cells * (int)sizeof(SgHalfBlock);
+
+    if (lane < 2 && args.addend.channels)
+        sg_prefetch(sg_tensor_at(memory, &args.addend, block, 2 * x, 2 * y + lane), 2 * bytes);
+    if (block == 0 && lane < args.input.channels / SG_BLOCK)
+        sg_prefetch(sg_tensor_at(memory, &args.input, lane, x, y), bytes);
+}
+
 SG_INLINE void go_up(uint8_t *memory, const SgConvolveArgs args, SgRect domain)
 {
     extern __shared__ UpWeights up_weights[];
     const int blocks = args.output.channels / SG_BLOCK, block = blockIdx.x % blocks;
     const int quarter = threadIdx.x % 4, column = threadIdx.x / 4;
-    const int x = domain.x + blockIdx.x / blocks * WIDTH + column;
+    const int left = domain.x + blockIdx.x / blocks * WIDTH, x = left + column;
+    const int step = gridDim.y * WARPS;
     float2 biases[4] = {};
 
     for (int input = threadIdx.y; input < args.input.channels / SG_BLOCK; input += WARPS) {
@@ -199,9 +212,13 @@ SG_INLINE void go_up(uint8_t *memory, const SgConvolveArgs args, SgRect domain)
     sg_await_earlier_kernel();
     __syncthreads();
 #pragma unroll 1
-    for (int row = blockIdx.y * WARPS + threadIdx.y; row < domain.height; row += gridDim.y * WARPS)
+    for (int row = blockIdx.y * WARPS + threadIdx.y; row < domain.height; row += step) {
+        if (row + step < domain.height)
+            prefetch_up_row(memory, args, block, left, domain.y + row + step,
+                            min(WIDTH, sg_rect_right(domain) - left));
         go_up_row(memory, args, up_weights, biases, block, x, domain.y + row,
                   sg_rect_right(domain) - x);
+    }
 }
 
 } // namespace convolve::resample
