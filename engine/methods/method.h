@@ -1,7 +1,6 @@
 /* A method is a sequence of stages that denoises one scale of the pyramid. */
 #pragma once
 
-#include "engine/methods/network/graph.h"
 #include "engine/noise/profile.h"
 #include "engine/settings/settings.h"
 #include "stages/program.h"
@@ -29,8 +28,7 @@ typedef struct {
     float highest_gain;
     SgStrength strength; /* also on those levels. Tables must not depend on it */
     SgOffset tables;     /* where the method's tables lie on the device */
-    SgNetwork network;   /* of a method that has one, with its noise code */
-    float code[SG_CODE_SIZE];
+    void *prepared;      /* the method's own, for g_free() */
 } SgScale;
 
 typedef struct {

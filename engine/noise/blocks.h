@@ -1,7 +1,7 @@
 /* Describes a sample's 8x8 blocks by their DCT energies. */
 #pragma once
 
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 #include "stages/stages.h"
 
 #define SG_RINGS 5         /* bands of DCT coefficients, by rising frequency */

@@ -1,6 +1,6 @@
 #include "engine/noise/cross-check.h"
 
-#include "engine/noise/pattern.h"
+#include "engine/noise/sample/pattern.h"
 #include "engine/noise/spectrum.h"
 #include "stages/tensor-math.h"
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/noise/profile.h"
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 /* Moves the levels towards the network's, and flattens the spectrum where it lowers them. Without a
  * network's estimate it does nothing. */

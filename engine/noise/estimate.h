@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/noise/profile.h"
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 /* Measures the noise in the layer's flattest parts. A layer that offers none, such as a drawing or
  * one under 8 pixels wide, gets a profile of no noise. The levels are those where `gains` is 1.

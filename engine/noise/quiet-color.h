@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/noise/profile.h"
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 /* Fills the `color_shares` of a profile whose spectrum is measured. Each quiet channel gets its
  * share of the noise's variance, and each other one 1. If none is quiet, all get 0. */

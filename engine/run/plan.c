@@ -260,6 +260,8 @@ SgPlan *sg_plan_new(const SgJob *job, const SgNetworkFormat *format, GError **er
 
 void sg_plan_free(SgPlan *plan)
 {
+    for (int s = 0; s < plan->scale_count; s++)
+        g_free(plan->scales[s].prepared);
     g_free(plan->task.tables);
     g_free(plan->key);
     g_free(plan);

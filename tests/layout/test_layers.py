@@ -29,6 +29,7 @@ LAYERS = [
     ["engine/methods/network"],
     ["engine/methods"],
     ["engine/noise"],
+    ["engine/noise/sample"],
     ["engine/settings"],
     ["fallback/ct", "fallback/integer", "fallback/network"],
     ["cuda/module"],

@@ -5,7 +5,7 @@
 #include "base/threads.h"
 #include "engine/methods/network/graph.h"
 #include "engine/methods/network/subject.h"
-#include "engine/noise/tint.h"
+#include "engine/noise/sample/tint.h"
 #include "fallback/cpu-stages.h"
 #include "stages/tensor-math.h"
 

@@ -22,6 +22,11 @@
 #define LOUD_NOISE (10.0F / 255)
 #define MAX_FINENESS 2.5F
 
+typedef struct {
+    SgNetwork network;
+    float code[SG_CODE_SIZE];
+} Prepared;
+
 static const SgModel *model_of(const SgScale *scale)
 {
     return scale->method == SG_METHOD_DNCNN ? &sg_dncnn_model : &sg_adaptive_model;
@@ -124,17 +129,20 @@ static void find_code(const SgModel *model, const SgScale *scale, float *code)
 static gsize prepare(SgScale *scale)
 {
     const SgModel *model = model_of(scale);
+    Prepared *prepared = scale->prepared = g_new0(Prepared, 1);
 
-    find_code(model, scale, scale->code);
-    sg_network_init(&scale->network, model,
-                    prefix_of(scale, model == &sg_adaptive_model && is_white(scale->code)),
+    find_code(model, scale, prepared->code);
+    sg_network_init(&prepared->network, model,
+                    prefix_of(scale, model == &sg_adaptive_model && is_white(prepared->code)),
                     scale->network_format, !scale->profile->is_linear);
-    return scale->network.table_bytes;
+    return prepared->network.table_bytes;
 }
 
 static void fill_tables(const SgScale *scale, void *tables)
 {
-    sg_network_fill_tables(&scale->network, scale->code, tables);
+    const Prepared *prepared = scale->prepared;
+
+    sg_network_fill_tables(&prepared->network, prepared->code, tables);
 }
 
 static SgRect input_rect(const SgScale *scale, SgRect output)
@@ -184,7 +192,7 @@ static void record(SgProgram *program, const SgScale *scale, G_GNUC_UNUSED const
     SgEnterArgs enter = {.noisy = noisy, .levels = find_levels(scale), .gains = scale->gains};
     const float loudest = find_loudest(&enter.levels);
     SgTensor tensors[SG_MAX_NODES];
-    SgNetwork network = scale->network;
+    SgNetwork network = ((const Prepared *)scale->prepared)->network;
 
     network.fineness = sg_clamp(loudest / LOUD_NOISE, 1, MAX_FINENESS);
     enter.scale = find_value_scale(loudest * scale->highest_gain);

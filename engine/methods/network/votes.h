@@ -3,7 +3,7 @@
 
 #include "engine/methods/network/model.h"
 #include "engine/noise/profile.h"
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 #define SG_VOTE_PATCH 16 /* pixels a side */
 #define SG_LEAST_ACTIVITY 1e-12F

@@ -1,6 +1,6 @@
 /* Noise and ordinary pictures differ ever more from themselves as they are shifted. A pattern comes
  * back: at some shift it differs far less than at half that shift. */
-#include "engine/noise/screen.h"
+#include "engine/noise/sample/screen.h"
 
 #include "stages/pixel-math.h"
 

@@ -1,4 +1,4 @@
-#include "engine/noise/tint.h"
+#include "engine/noise/sample/tint.h"
 
 #include "stages/plane-math.h"
 

@@ -1,4 +1,4 @@
-#include "engine/noise/pattern.h"
+#include "engine/noise/sample/pattern.h"
 
 #include "base/quantile.h"
 #include "stages/tensor-math.h"

@@ -1,7 +1,7 @@
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 #include "base/allocate.h"
-#include "engine/noise/screen.h"
+#include "engine/noise/sample/screen.h"
 
 #include <math.h>
 

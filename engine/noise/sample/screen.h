@@ -2,6 +2,6 @@
  * flat part, so its flattest blocks would pass for very strong noise. */
 #pragma once
 
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 gboolean sg_find_screen(const SgSample *sample);

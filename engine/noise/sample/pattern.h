@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/noise/sample.h"
+#include "engine/noise/sample/sample.h"
 
 /* Deviations of the luma, for which grey is three equal colours. */
 typedef struct {
