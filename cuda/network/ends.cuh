@@ -113,7 +113,7 @@ SG_KERNEL(sg_enter, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)
 }
 
 /* Unpacking and then entering, which gives the same bits and writes no planes. */
-SG_EAGER_KERNEL(sg_enter_from_pixels, 2, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT, 4)
+SG_EAGER_KERNEL(sg_enter_from_pixels, 2, SG_ELEMENT_BLOCK_WIDTH *SG_ELEMENT_BLOCK_HEIGHT)
 {
     __shared__ enter::CellSums sums;
     const SgPixels *input = &commands.at[0].unpack.input;
