@@ -2,7 +2,7 @@
 
 #include "stages/plane-math.h"
 
-#define TONES 256
+#define TONES (3 * 255 + 1) /* one for each sum of three bytes */
 #define ROW_STEP 8
 
 /* How far the chroma may stray from its tone's mean. Rounding to 8 bits gives 0.29 levels, and the
@@ -29,7 +29,7 @@ static void add_row(Sums *sums, const uint8_t *pixel, int width, SgFormat format
 
         if (has_last && has_value) {
             const float brightness = sg_clamp(sg_brightness(value[0], format.colors), 0, 1);
-            Tone *tone = &sums->tones[(int)(brightness * (TONES - 1))];
+            Tone *tone = &sums->tones[lrintf(brightness * (TONES - 1))];
             const double step = value[0] - last[0];
 
             tone->count++;
@@ -50,7 +50,7 @@ float sg_find_tint(const SgSample *sample)
 {
     const SgFormat format = sample->format;
     g_autofree Sums *sums = g_new0(Sums, 1);
-    double count = 0, strays = 0;
+    double count = 0, compared = 0, strays = 0;
 
     if (format.colors == 1)
         return 0;
@@ -62,13 +62,14 @@ float sg_find_tint(const SgSample *sample)
         return 0;
     for (const Tone *tone = sums->tones; tone < sums->tones + TONES; tone++) {
         count += tone->count;
+        compared += MAX(tone->count - 1, 0); /* a tone's only pixel cannot stray */
         strays += tone->squares - (tone->sums[0] * tone->sums[0] + tone->sums[1] * tone->sums[1]) /
                                       MAX(tone->count, 1);
     }
 
     const double limit =
         format.type == SG_SAMPLE_U8 ? MAX_STRAY_OF_BYTES : MAX_STRAY * sums->luma_steps / count;
-    if (strays > 2 * count * limit * limit)
+    if (strays >= 2 * compared * limit * limit)
         return 0;
     return (float)sqrt(sums->chroma_squares / 2 / sums->luma_squares);
 }
