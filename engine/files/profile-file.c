@@ -180,6 +180,10 @@ static gboolean get_network(GKeyFile *file, SgNetworkNoise *network, GError **er
 
     if (!model)
         return FALSE;
+    /* No model has any other name, and it might not survive being saved. */
+    if (!g_regex_match_simple("^[[:alnum:]]+$", model, G_REGEX_RAW, 0))
+        return TRUE;
+
     const gboolean is_own = g_str_equal(model, sg_adaptive_model.id);
     if (!get_estimate(file, &estimate, is_own ? error : NULL))
         return !is_own;

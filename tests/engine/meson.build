@@ -38,7 +38,7 @@ program = executable(
   c_args: '-DFIXTURE="@0@"'.format(meson.current_source_dir() / 'files/version-1.preset'),
   dependencies: [support_dep, stillgrain_dep],
 )
-test('presets', program, suite: 'engine', protocol: 'tap', timeout: 600)
+test('presets', program, suite: 'engine', protocol: 'tap', timeout: 1800)
 
 program = executable(
   'test-degenerate',

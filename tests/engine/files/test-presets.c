@@ -295,6 +295,18 @@ static void assert_profile_is_sound(const SgProfile *profile)
     g_assert_cmpmem(&again, sizeof again, profile, sizeof *profile);
 }
 
+static void test_model_without_name(void)
+{
+    g_autoptr(GString) text = new_measured_profile();
+    const char *name = strstr(text->str, "model=") + strlen("model=");
+    SgProfile profile;
+
+    g_string_erase(text, name - text->str, (gssize)strcspn(name, "\n"));
+    g_assert_true(sg_profile_from_text(&profile, text->str, NULL));
+    g_assert_cmpint(profile.network.levels.count, ==, 0);
+    assert_profile_is_sound(&profile);
+}
+
 static gboolean read_mutant(const char *path, gboolean is_preset, GError **error)
 {
     g_auto(SgSettings) settings = {0};
@@ -351,6 +363,7 @@ int main(int argc, char **argv)
     g_test_add_func("/preset/profile-file-goes-inside", test_profile_file_goes_inside);
     g_test_add_func("/preset/bad-names", test_bad_names);
     g_test_add_func("/preset/case-of-names", test_case_of_names);
+    g_test_add_func("/profile/model-without-name", test_model_without_name);
     g_test_add_data_func("/fuzz/preset", "preset", test_fuzz);
     g_test_add_data_func("/fuzz/profile", NULL, test_fuzz);
     return g_test_run();
