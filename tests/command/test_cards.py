@@ -48,10 +48,12 @@ class Cards(FolderTest):
 
     @only_if_full
     def test_a_script_gives_each_device_of_a_list_a_thread(self):
+        """The card starts only when the second file is there, so the CPU must do that one."""
         photos = self.add_photos(4)
         gimp = self.run_script(
             """(gimp-message (cadddr (plug-in-stillgrain-batch #:run-mode RUN-NONINTERACTIVE
-                 #:inputs '("photos") #:output "clean" #:method "nlm" #:device "cuda:1,cpu")))"""
+                 #:inputs '("photos") #:output "clean" #:method "nlm" #:device "cuda:1,cpu")))""",
+            STAND_IN_AWAITS=str(self.clean / photos[1].name),
         )
         self.assertRegex(gimp.stderr, "Device: Stand-in card; CPU")
         for photo in photos:

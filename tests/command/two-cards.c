@@ -1,11 +1,15 @@
 /* Linked into a copy of the plug-in or the command, gives it two cards that the stand-in driver
- * serves. Variables make one call fail, set the cards' size, or leave room for one process. */
+ * serves. Variables make one call fail, set the cards' size, leave room for one process, or hold
+ * the start back. */
 #include "batch/channel/channel.h"
 #include "batch/disk/descriptor.h"
 #include "cuda/kernel-image.h"
 #include "tests/support/stand-in-driver.h"
 
 #include <fcntl.h>
+
+#define WAIT_US 10000
+#define MOST_WAITS 30000
 
 SgKernelImage sg_kernel_image = {"kernels", 13};
 
@@ -18,6 +22,13 @@ static void take_seat(StandIn *driver)
         seat = sg_descriptor_open(g_getenv("STAND_IN_SEAT"), O_CREAT);
     if (sg_descriptor_try_lock(seat) == SG_LOCK_TAKEN)
         driver->memory_bytes = 0;
+}
+
+static void await_file(G_GNUC_UNUSED StandIn *driver)
+{
+    for (int i = 0; i < MOST_WAITS && !g_file_test(g_getenv("STAND_IN_AWAITS"), G_FILE_TEST_EXISTS);
+         i++)
+        g_usleep(WAIT_US);
 }
 
 __attribute__((constructor)) static void add_cards(void)
@@ -33,4 +44,6 @@ __attribute__((constructor)) static void add_cards(void)
         driver->memory_bytes = g_ascii_strtoull(megabytes, NULL, 10) << 20;
     if (g_getenv("STAND_IN_SEAT") && g_getenv(SG_CHANNEL_VARIABLE))
         driver->on_init = take_seat;
+    if (g_getenv("STAND_IN_AWAITS"))
+        driver->on_init = await_file;
 }
