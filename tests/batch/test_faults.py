@@ -15,7 +15,7 @@ from batch.runs import RunTest
 from pictures import add_noise, scene
 from sessions import processes_of
 
-KILL_COUNT, FILE_COUNT = (20, 200) if IS_FULL else (3, 30)
+KILL_COUNT, FILE_COUNT = (20, 200) if IS_FULL else (3, 60)
 SEED = 5
 MEGABYTE = 1_000_000
 
@@ -202,4 +202,5 @@ class Faults(RunTest):
                 early, late = min(series[15:20]), min(series[-5:])
                 print(f"# {prefix}: {early / MEGABYTE:.1f} MB, then {late / MEGABYTE:.1f} MB")
                 self.assertGreater(early, 5 * MEGABYTE)
-                self.assertLess(late - early, 4 * MEGABYTE)
+                # The allocator steps by up to 8 MB, and a leak would add 28 MB or more.
+                self.assertLess(late - early, 14 * MEGABYTE)
