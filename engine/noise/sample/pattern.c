@@ -4,9 +4,7 @@
 #include "stages/tensor-math.h"
 
 #define SIDE 64
-#define RING_WIDTH                                                                                 \
-    4 /* in cycles per square. The innermost ring is mostly picture, and left out                  \
-       */
+#define RING_WIDTH 4 /* cycles a square. The first ring is mostly picture, and left out */
 #define RINGS (SIDE / 2 / RING_WIDTH + 1)
 #define MAX_WINDOWS 16
 #define MAX_SQUARES (MAX_WINDOWS * (SG_SAMPLE_WINDOW / SIDE) * (SG_SAMPLE_WINDOW / SIDE))
